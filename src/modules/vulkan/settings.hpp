@@ -1,0 +1,23 @@
+// What the FILLDOWN_VULKAN_* variables ask for; docs/vulkan.md describes them.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+namespace filldown::vulkan {
+
+struct settings {
+    bool validate;       ///< Run under the validation layer, where any message fails the call.
+    bool force_staging;  ///< Treat device memory as if the host could not see it.
+    bool lowest_limits;  ///< Use only the limits that every device guarantees.
+    std::uint64_t memory_bytes;
+    std::uint64_t tile_bytes;
+    std::uint64_t submit_work;  ///< Instructions in one submit; 0 to suit the device.
+    std::string fault;
+    std::string dump_folder;
+    std::string cache_folder;  ///< Empty if the user has none.
+};
+
+settings read_settings();
+
+}  // namespace filldown::vulkan
