@@ -1,0 +1,63 @@
+// Chooses the engine for each piece of work, starts it on first use, and hands over to the CPU when it fails.
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+
+#include "filldown/compute_engine.hpp"
+#include "filldown/engine.hpp"
+#include "support/function_ref.hpp"
+#include "value/buffer.hpp"
+
+namespace filldown {
+
+/// What the cost model needs to know of a piece of work.
+struct workload {
+    std::size_t rows;
+    double cpu_nanoseconds_per_row;     ///< On one core.
+    double device_nanoseconds_per_row;  ///< On a whole GPU, with everything resident.
+    std::span<const slice> inputs;      ///< Those that are not resident have to cross the bus.
+    std::size_t bytes_to_host = 0;
+    /// The hash of a kernel that has to be compiled before its first use, or 0.
+    std::uint64_t shape = 0;
+};
+
+struct engine_choice {
+    engine_pointer engine;
+    bool is_cpu;
+    /// "vulkan, as asked", "cpu: faster than starting a device".
+    std::string_view account;
+
+    compute_engine* operator->() const { return engine.get(); }
+};
+
+/// Any thread may use it.
+class dispatcher {
+public:
+    explicit dispatcher(engine_options options);
+    ~dispatcher();
+
+    const engine_options& options() const;
+
+    engine_choice choose(const workload& work);
+    /// The engine that was asked for by name, or the CPU's if that cannot start or if the choice is `auto`.
+    engine_choice preferred();
+    /// For work that only the CPU can do.
+    engine_choice cpu() const;
+
+    /// Runs `work`, which gets its engines from `choose`. If an engine_failure escapes it, the CPU takes over and
+    /// `work` is run again from its start; so it publishes results only when nothing can fail any more. Strict mode
+    /// rethrows.
+    void with_fallback(function_ref<void()> work);
+
+    /// Adds to the report's count of cells.
+    void count_cells(std::size_t cells, bool on_cpu);
+    engine_report report() const;
+
+private:
+    struct state;
+    std::unique_ptr<state> state_;
+};
+
+}  // namespace filldown

@@ -1,0 +1,62 @@
+// A parsed formula in relative form: it is the same in every cell that it is filled into.
+#pragma once
+
+#include <vector>
+
+#include "formula/address.hpp"
+#include "value/cell.hpp"
+
+namespace filldown {
+
+struct function;
+
+struct coordinate {
+    std::int32_t index = 0;  ///< A row or column if absolute; otherwise a distance from the formula's cell.
+    bool absolute = false;
+
+    constexpr std::int64_t from(std::int32_t origin) const { return absolute ? index : std::int64_t{origin} + index; }
+    bool operator==(const coordinate&) const = default;
+};
+
+/// Whole rows, whole columns and structured references are spelt out, with absolute edges. See book::resolve.
+struct reference {
+    static constexpr std::int32_t own_sheet = -1;
+
+    std::int32_t first_sheet = own_sheet, last_sheet = own_sheet;
+    coordinate first_row, first_column, last_row, last_column;
+
+    bool is_single() const { return first_sheet == last_sheet && first_row == last_row && first_column == last_column; }
+    bool operator==(const reference&) const = default;
+};
+
+enum class expression_kind : std::uint8_t {
+    literal,        ///< `value`
+    run_literal,    ///< A literal that differs from row to row: the run's `literals[index]`.
+    omitted,        ///< An empty argument.
+    array,          ///< Literal `operands`, row by row, `index` to a row.
+    reference,      ///< `target`
+    name,           ///< The book's `names[index]`.
+    local,          ///< A variable of LET or LAMBDA, or its declaration. One formula gives one spelling one `index`.
+    call,           ///< `callee` with `operands`. Operators are functions too.
+    invocation,     ///< The first operand, a lambda, with the others.
+    function_name,  ///< `callee` as a lambda, as in BYROW(A1:C9,SUM).
+    unknown,        ///< A call of a macro or an add-in, whose name is the text `value`, with `operands`.
+};
+
+struct expression {
+    expression_kind kind = expression_kind::omitted;
+    /// Counts the formula's calls, names and invocations, so that two uses of RAND differ.
+    std::uint16_t ordinal = 0;
+    std::uint32_t index = 0;
+    cell value;
+    const function* callee = nullptr;
+    reference target;
+    std::vector<expression> operands;
+
+    static expression literal(cell value) { return {.kind = expression_kind::literal, .value = value}; }
+    static expression call(const function& callee, std::vector<expression> operands) {
+        return {.kind = expression_kind::call, .callee = &callee, .operands = std::move(operands)};
+    }
+};
+
+}  // namespace filldown

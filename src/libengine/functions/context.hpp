@@ -1,0 +1,93 @@
+// What a function can ask about the cell that it is being evaluated for. Each thread has its own.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+
+#include "functions/grid.hpp"
+#include "value/text_pool.hpp"
+
+namespace filldown {
+
+struct slice;
+struct local_variable;
+
+/// What only the calculation knows about other cells. Any thread may ask.
+class calculation_view {
+public:
+    /// Whether the formulas in these cells have their values. If not, the calculation sees to them and tries again.
+    virtual bool is_ready(const area& cells) = 0;
+    /// With its "=".
+    virtual std::optional<std::string> formula_text(address at) = 0;
+    /// The array that spills from this cell.
+    virtual std::optional<area> spill_from(address anchor) = 0;
+    /// The parts of `cells` whose formulas call SUBTOTAL or AGGREGATE, which those functions skip.
+    virtual std::vector<area> subtotals_in(const area& cells) = 0;
+
+protected:
+    ~calculation_view() = default;
+};
+
+/// What a range means where one value is wanted.
+enum class range_mode : std::uint8_t {
+    intersect,  ///< Its cell in the formula's row or column, as in formulas from before dynamic arrays.
+    array,      ///< All of its cells, for an array of results.
+};
+
+class context {
+public:
+    /// Without a calculation, every cell is ready and none has a formula.
+    explicit context(const book& source, calculation_view* view = nullptr);
+
+    const book& workbook;
+    calculation_view* const calculation;
+
+    /// The formula's cell, or all the cells of an array formula.
+    area caller;
+    range_mode mode = range_mode::array;
+    /// The values of `run_literal` expressions, and which of their rows is the caller's.
+    std::span<const slice> run_literals;
+    std::size_t run_row = 0;
+
+    /// Set when a cell was read before it was ready. The result is then of no use, and so is anything derived from it.
+    bool blocked = false;
+    /// Set when the formula reached something that filldown cannot compute, to what that was.
+    std::string uncomputable;
+
+    std::string_view text(cell stored) const { return texts_.view(stored); }
+    /// #VALUE! if it is longer than `longest_text`.
+    cell make_text(std::string_view text);
+
+    // Excel's coercions of a direct argument. Each gives the type that it names, or an error.
+    cell to_number(cell given) const { return given.is_number() ? given : coerce_to_number(given); }
+    cell to_boolean(cell given) const;
+    cell to_text(cell given);
+
+    /// Excel's order: numbers (to 15 digits), then text, then booleans, with a blank as 0, "" or FALSE. Not for errors.
+    int compare(cell left, cell right) const;
+
+    /// Every read of cells goes through here. A union, or a lambda, reads as #VALUE!; an omitted argument as a blank.
+    grid read(const operand& given);
+    /// One value: an array's first, or a range's cell by implicit intersection.
+    cell read_single(const operand& given);
+    /// Reads each area of a union or of a reference across sheets, or else the operand itself, until `visit` returns
+    /// false.
+    bool read_each(const operand& given, function_ref<bool(const grid&)> visit);
+
+    /// The interpreter's own state.
+    struct scope {
+        std::shared_ptr<const local_variable> locals;
+        std::uint32_t depth = 0;
+        std::uint64_t random_path = 0;  ///< Tells apart the draws of one RAND that is reached more than once.
+        std::uint64_t random_step = 0;
+    } current;
+
+private:
+    cell coerce_to_number(cell given) const;
+
+    text_pool& texts_;
+    text_pool::writer writer_;
+};
+
+}  // namespace filldown

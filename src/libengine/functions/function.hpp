@@ -1,0 +1,174 @@
+// A row of the function table, and the table itself.
+#pragma once
+
+#include <array>
+#include <initializer_list>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "value/cell.hpp"
+
+namespace filldown {
+
+class context;
+class operand;
+class run_planner;
+struct block_call;
+struct expression;
+struct recorded_call;
+struct term;
+
+enum class parameter : std::uint8_t {
+    // One value. Given an array, the function is applied to each of its cells.
+    number,
+    strict_number,  ///< A boolean is #VALUE!, as in the functions that came from the Analysis ToolPak.
+    logical,
+    text,
+    equated,  ///< Any value, with text as a key that ignores letter case.
+    ordered,  ///< Any value, with text as a key in collation order.
+    any,      ///< Any value as it is, an error too.
+    // Whatever is given.
+    range,
+    array,  ///< A range whose expression is an array formula even in an old file, as in SUMPRODUCT.
+    place,  ///< A reference whose cells are not read, as in ROW.
+    // Not written in the formula. These come first.
+    random,
+    epoch,
+};
+
+constexpr bool takes_one_value(parameter kind) { return kind <= parameter::any; }
+constexpr bool is_hidden(parameter kind) { return kind >= parameter::random; }
+
+enum class result_kind : std::uint8_t {
+    number,  ///< Or an error; so are the next two.
+    boolean,
+    text,
+    any_value,
+    any_operand  ///< Perhaps an array, a reference or a lambda.
+};
+
+enum class trait : std::uint16_t {
+    is_volatile = 1,     ///< Recalculated every time.
+    reads_caller = 2,    ///< Depends on the formula's own cell, as ROW() does.
+    reads_anywhere = 4,  ///< May read, or refer to, cells outside its arguments: INDIRECT, OFFSET.
+    selects = 8,         ///< A lane function that returns a later argument by its first. Only that one is evaluated.
+    last_shapes_kernel = 16,  ///< A small constant as the last argument is compiled in, as an exponent is.
+    internal = 32,            ///< An operator or a building block: formulas cannot name it, and lists leave it out.
+    plan_uses_device = 64,    ///< Its `plan` keeps the work on the chosen engine.
+};
+
+/// The instruction sets that lane functions are compiled for.
+enum class instruction_set : std::uint8_t { portable, narrow, wide };
+
+inline constexpr std::size_t most_parameters = 10;
+
+/// Works out a call for a whole run at once, or returns nothing to leave it to the general path.
+using run_plan = std::optional<term> (*)(run_planner&, const expression& call);
+
+struct function {
+    std::string_view name;
+    /// "rate, nper, pv, [fv=0], [type=0]". Brackets mark what may be left out, "=" gives what stands for it then (a
+    /// number, TRUE or FALSE), and a final "..." repeats.
+    std::string_view signature;
+    std::string_view help;
+
+    std::array<parameter, most_parameters> parameters{};
+    std::uint8_t parameter_count = 0;
+    std::uint8_t repeated = 0;  ///< How many of the last parameters repeat.
+    result_kind result = result_kind::any_operand;
+    std::uint16_t traits = 0;
+
+    // A function has one of these four bodies.
+    cell (*scalar)(const cell* arguments) = nullptr;  ///< A lane function, over coerced arguments.
+    operand (*host)(context&, std::span<const operand>) = nullptr;
+    operand (*special)(context&, const expression& call) = nullptr;  ///< It evaluates its own arguments.
+    expression (*rewrite)(expression call) = nullptr;                ///< It is another way to spell a formula.
+
+    // The other forms of a lane function.
+    std::array<type_set (*)(const block_call&), 3> block{};  ///< By instruction_set.
+    std::uint32_t (*record)(const recorded_call&) = nullptr;
+
+    run_plan plan = nullptr;
+    /// The embedding program's own function, which `host` and `plan` find through the call.
+    const void* user_data = nullptr;
+
+    // Filled in by the table.
+    std::string_view family;
+    std::uint8_t hidden = 0, least_arguments = 0, most_arguments = 0;
+    /// For each written parameter, what stands for it when the call ends before it; a blank if the signature gives
+    /// nothing.
+    std::array<cell, most_parameters> defaults{};
+
+    constexpr bool has(trait wanted) const { return (traits & static_cast<std::uint16_t>(wanted)) != 0; }
+    constexpr bool is_lane() const { return scalar != nullptr; }
+    /// The kind of the argument written at `index`.
+    constexpr parameter parameter_at(std::size_t index) const {
+        index += hidden;
+        if (index < parameter_count) return parameters[index];
+        return repeated == 0 ? parameter::range
+                             : parameters[parameter_count - repeated + (index - parameter_count) % repeated];
+    }
+
+    constexpr function with(trait added) const {
+        function row = *this;
+        row.traits |= static_cast<std::uint16_t>(added);
+        return row;
+    }
+    constexpr function planned_by(run_plan planner) const {
+        function row = *this;
+        row.plan = planner;
+        return row;
+    }
+    /// Narrows the result, so that what uses it need not coerce it.
+    constexpr function giving(result_kind kind) const {
+        function row = *this;
+        row.result = kind;
+        return row;
+    }
+    /// Changes one parameter, as from `range` to `array` or `place`.
+    constexpr function taking(std::size_t index, parameter kind) const {
+        function row = *this;
+        row.parameters[index] = kind;
+        return row;
+    }
+    /// Makes every `range` parameter an `array` one.
+    constexpr function over_arrays() const {
+        function row = *this;
+        for (parameter& kind : row.parameters) kind = kind == parameter::range ? parameter::array : kind;
+        return row;
+    }
+    /// Gives the kinds that repeat in place of the last parameter, as {range, any} in SUMIFS.
+    constexpr function repeating(std::initializer_list<parameter> kinds) const {
+        function row = *this;
+        row.parameter_count -= row.repeated;
+        row.repeated = static_cast<std::uint8_t>(kinds.size());
+        for (const parameter kind : kinds) row.parameters[row.parameter_count++] = kind;
+        return row;
+    }
+};
+
+/// Adds rows to the table, as a constant at the end of a family's file. The forms of one lane function are merged.
+class function_family {
+public:
+    function_family(std::string_view name, std::span<const function> rows);
+
+private:
+    friend class function_table;
+    std::string_view name_;
+    std::span<const function> rows_;
+    const function_family* next_;
+};
+
+/// Fills in what a row's signature implies.
+function completed(function row);
+
+/// By its name in capitals, or null. Internal functions are found too.
+const function* find_function(std::string_view name);
+/// For a name that is known to be there. Keep the result, in a static, where speed matters.
+const function& function_named(std::string_view name);
+/// The functions that formulas can name, in alphabetical order.
+std::vector<const function*> public_functions();
+
+}  // namespace filldown

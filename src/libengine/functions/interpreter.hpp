@@ -1,0 +1,30 @@
+// Evaluates a formula for one cell. This is the definition that every faster path must agree with.
+#pragma once
+
+#include "formula/expression.hpp"
+#include "functions/context.hpp"
+#include "functions/function.hpp"
+
+namespace filldown {
+
+/// A lambda, or a defined name, that goes deeper than this gives #NUM!.
+inline constexpr std::uint32_t deepest_recursion = 1024;
+
+operand evaluate(context& here, const expression& formula);
+
+/// What the cell `here.caller` shows: a value, with 0 for a blank, or, in `range_mode::array`, perhaps a matrix.
+operand evaluate_result(context& here, const expression& formula);
+
+/// Calls a lane or host function, applying it to each cell of an array that is given for one value.
+operand apply(context& here, const function& callee, std::span<const operand> arguments);
+
+/// A lane function of single values, coerced as a formula's would be. It takes no hidden random parameter.
+cell apply_lane(const context& here, const function& callee, std::span<const cell> arguments);
+
+/// #VALUE! if `callable` is no lambda, or takes fewer arguments.
+operand invoke(context& here, const operand& callable, std::span<const operand> arguments);
+
+/// The next number in [0, 1) for the host function that is being called.
+double draw_random(context& here);
+
+}  // namespace filldown

@@ -1,0 +1,60 @@
+#include "support/parallel.hpp"
+
+#include <tbb/parallel_for.h>
+#include <tbb/task_arena.h>
+
+#include <algorithm>
+#include <map>
+#include <mutex>
+#include <utility>
+
+namespace filldown {
+namespace {
+
+thread_local std::size_t thread_limit = 0;
+
+/// Arenas are never destroyed, since a loop may still be running while the process exits.
+tbb::task_arena& arena_of(std::size_t threads) {
+    static std::mutex mutex;
+    static auto& arenas = *new std::map<std::size_t, tbb::task_arena>;
+    const std::scoped_lock lock(mutex);
+    return arenas.try_emplace(threads, static_cast<int>(threads)).first->second;
+}
+
+}  // namespace
+
+void parallel_for(std::size_t count, std::size_t grain, function_ref<void(std::size_t, std::size_t)> body) {
+    if (count == 0) return;
+    if (count <= grain || thread_limit == 1) return body(0, count);
+    const auto loop = [&] {
+        tbb::this_task_arena::isolate([&] {
+            const tbb::blocked_range<std::size_t> grains(0, (count + grain - 1) / grain);
+            tbb::parallel_for(grains,
+                              [&](auto piece) { body(piece.begin() * grain, std::min(piece.end() * grain, count)); });
+        });
+    };
+    if (thread_limit == 0) return loop();
+    arena_of(thread_count()).execute(loop);
+}
+
+void parallel_for_each(std::size_t count, function_ref<void(std::size_t)> body) {
+    parallel_for(count, 1, [&](std::size_t first, std::size_t last) {
+        for (std::size_t index = first; index < last; ++index) body(index);
+    });
+}
+
+std::size_t thread_count() {
+    if (thread_limit == 1) return 1;
+    const auto available = static_cast<std::size_t>(tbb::this_task_arena::max_concurrency());
+    return thread_limit == 0 ? available : std::min(thread_limit, available);
+}
+
+void with_threads(std::size_t threads, function_ref<void()> work) {
+    struct restore_limit {
+        std::size_t previous;
+        ~restore_limit() { thread_limit = previous; }
+    } const restore{std::exchange(thread_limit, threads)};
+    work();
+}
+
+}  // namespace filldown

@@ -1,0 +1,111 @@
+// A typed array that lives in host memory, on a device, or both.
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <mutex>
+#include <span>
+
+#include "filldown/array.hpp"
+#include "support/memory.hpp"
+#include "value/cell.hpp"
+
+namespace filldown {
+
+class compute_engine;
+using engine_pointer = std::shared_ptr<compute_engine>;
+
+/// Any number of threads may read a buffer, or write different elements of it on the host.
+class buffer {
+public:
+    /// Where an engine with a device of its own finds the elements.
+    enum class residence : std::uint8_t {
+        host,      ///< Streamed in or out on every use. A caller's memory is so, since it may change at any time.
+        mirrored,  ///< Written on the host; a device that reads it keeps a copy until it changes.
+        device,    ///< Left where it was computed, and fetched only if the host asks.
+    };
+
+    /// Uninitialised; it takes no memory until it is written.
+    buffer(element_type type, std::size_t count, residence where);
+    /// Over memory that outlives the buffer, or that `owner` keeps alive.
+    buffer(element_type type, std::size_t count, void* memory, std::shared_ptr<const void> owner = {});
+    ~buffer();
+
+    element_type type() const { return type_; }
+    std::size_t size() const { return count_; }
+
+    /// The types of its cells: what `add_types` has been told, or what the element type implies.
+    type_set types() const { return type_set::from_bits(types_.load(std::memory_order_relaxed)); }
+    void add_types(type_set added) {
+        if (!added.within(types())) types_.fetch_or(added.bits(), std::memory_order_relaxed);
+    }
+
+    /// The elements as cells, whatever their type: a caller's NaN is #NUM!. Clean float64 is not copied.
+    const cell* cells() {
+        const cell* ready = cells_.load(std::memory_order_acquire);
+        return ready != nullptr ? ready : prepare_cells();
+    }
+    /// The elements in host memory, as they are.
+    const void* host();
+    /// The same, to be changed: a device's copy is dropped. Whoever writes cells also calls `add_types`.
+    void* edit() { return only_on_host_.load(std::memory_order_acquire) ? host_ : prepare_edit(); }
+
+    /// The whole array, for `engine` to read.
+    array_ref to_read(const engine_pointer& engine);
+    /// The whole array, for `engine` to write. Unless its residence is `device`, that is host memory.
+    array_ref to_write(const engine_pointer& engine);
+    /// Whether a device can read it without crossing the bus.
+    bool is_resident() const;
+
+private:
+    const cell* prepare_cells();
+    void* prepare_edit();
+    void fetch();
+    bool allocate_on(const engine_pointer& engine);
+    void drop_resident();
+
+    const element_type type_;
+    const residence residence_;
+    const std::size_t count_;
+    std::atomic<std::uint8_t> types_;
+    std::atomic<bool> only_on_host_ = false;
+    std::atomic<const cell*> cells_ = nullptr;
+
+    mutable std::mutex mutex_;
+    void* host_ = nullptr;
+    pooled<std::byte> own_memory_;
+    pooled<cell> converted_;
+    std::shared_ptr<const void> owner_;
+    engine_pointer device_;
+    array_ref resident_;
+};
+
+/// A stretch of a buffer, which it keeps alive.
+struct slice {
+    std::shared_ptr<buffer> storage;
+    std::size_t offset = 0;
+    std::size_t count = 0;
+
+    static slice allocate(element_type type, std::size_t count, buffer::residence where = buffer::residence::device);
+    static slice copy_of(std::span<const cell> cells);
+
+    slice part(std::size_t first, std::size_t length) const { return {storage, offset + first, length}; }
+    type_set types() const { return storage->types(); }
+    std::span<const cell> cells() const { return {storage->cells() + offset, count}; }
+    template <class Element>
+    std::span<const Element> elements() const {
+        return {static_cast<const Element*>(storage->host()) + offset, count};
+    }
+    template <class Element = cell>
+    std::span<Element> edit() const {
+        return {static_cast<Element*>(storage->edit()) + offset, count};
+    }
+    array_ref to_read(const engine_pointer& engine) const { return storage->to_read(engine).part(offset, count); }
+    array_ref to_write(const engine_pointer& engine) const { return storage->to_write(engine).part(offset, count); }
+
+    bool operator==(const slice&) const = default;
+};
+
+type_set types_of(std::span<const cell> cells);
+
+}  // namespace filldown
