@@ -1,0 +1,57 @@
+// Numbers as Excel shows them: to 15 significant decimal digits.
+#include "lanes/extended-inl.hpp"
+
+FILLDOWN_LANES_BEGIN
+
+/// `value` * 10^`exponent`, to about 100 bits, for an exponent from -336 to 335.
+inline extended times_power_of_ten(real value, word exponent) {
+    // Taking the twos first keeps every step clear of overflow and of subnormals.
+    const word sixteens = (exponent + 336) >> 4;
+    const extended coarse{lookup(coefficients::coarse_fives_high, sixteens),
+                          lookup(coefficients::coarse_fives_low, sixteens)};
+    return times(times(coarse, lookup(coefficients::fine_fives, exponent & 15)), value * power_of_two(exponent));
+}
+
+/// The double that is nearest to the number's first 15 digits, with halves rounded away from zero.
+[[gnu::noinline]] inline real round_to_15_digits(real number) {
+    const real magnitude = abs(number);
+    const real binary_exponent = to_real(bits_of(magnitude) >> 52) - 1023;
+    const word shift = to_integer(14 - floor(binary_exponent * 0.30102999566398120));
+    const extended scaled = times_power_of_ten(magnitude, shift);
+    // The estimate of the exponent may leave a sixteenth digit.
+    const real unit = select(scaled.high < 1e15, real(1), real(10));
+    const real below = floor(scaled.high / unit) * unit;
+    // The allowance is for exact halves, which a negative power of ten blurs.
+    const mask rounds_up = (scaled.high - below) + scaled.low >= unit * 0.5 - 0x1p-48;
+    const real rounded = times_power_of_ten(select(rounds_up, below + unit, below), 0 - shift).high;
+    const real in_range = select(rounded <= largest_real, max(rounded, smallest_real), real(largest_real));
+    return select((magnitude > 0) & is_finite(number), times_sign_of(in_range, number), number);
+}
+
+/// Whether a number shows as `candidate`, which has 15 digits at most. Only a narrow band needs the full rounding.
+inline mask shows_as(real number, real candidate) {
+    const real gap = abs(number - candidate);
+    const mask surely = gap <= abs(number) * 4e-16;
+    const mask perhaps = (!surely) & (gap < abs(number) * 5.1e-15);
+    const auto shown = [&] { return round_to_15_digits(number); };
+    return surely | (select_lazily(perhaps, shown, number) == candidate);
+}
+
+/// The floor of the number as it is shown: 2.9999999999999996 gives 3.
+inline real shown_floor(real number) {
+    const real below = floor(number);
+    const mask reaches_next = (number - below > 0.5) & shows_as(number, below + 1);
+    return select(reaches_next, below + 1, below);
+}
+
+inline real shown_ceil(real number) { return -shown_floor(-number); }
+
+/// The nearest integer to a magnitude as it is shown, with halves rounded up.
+inline real shown_round(real magnitude) {
+    const real below = floor(magnitude);
+    const mask has_room_for_half = magnitude < 1e14;
+    const mask rounds_up = (magnitude - below >= 0.5) | (has_room_for_half & shows_as(magnitude, below + 0.5));
+    return select(rounds_up, below + 1, below);
+}
+
+FILLDOWN_LANES_END
