@@ -13,6 +13,9 @@ public:
     struct segment {
         std::int32_t first_row;
         slice cells;
+        /// How far it may grow within its buffer. An adopted segment never grows, nor joins its neighbours.
+        std::size_t room_above = 0, room_below = 0;
+        bool adopted = false;
 
         std::int32_t end_row() const { return first_row + static_cast<std::int32_t>(cells.count); }
     };
@@ -40,6 +43,12 @@ public:
     std::int32_t end_row() const { return segments_.empty() ? 0 : segments_.back().end_row(); }
 
 private:
+    using position = std::vector<segment>::iterator;
+
+    position first_ending_after(std::int32_t row);
+    segment& stretch(std::int32_t first_row, std::int32_t end_row, bool blank_new_rows);
+    segment& merge(position first, position last, std::int32_t first_row, std::int32_t end_row);
+
     std::vector<segment> segments_;
 };
 

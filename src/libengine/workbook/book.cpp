@@ -1,0 +1,77 @@
+// Sheets, and where references point in them.
+#include "workbook/book.hpp"
+
+#include <algorithm>
+#include <cctype>
+
+#include "functions/function.hpp"
+#include "workbook/range_cache.hpp"
+
+namespace filldown {
+namespace {
+
+std::int32_t wrapped(std::int64_t index, std::int32_t limit) {
+    if (index >= 0 && index < limit) [[likely]]
+        return static_cast<std::int32_t>(index);
+    return static_cast<std::int32_t>((index % limit + limit) % limit);
+}
+
+/// A name that ends in a digit is quoted if it might be taken for a cell, as Q1 would be.
+bool needs_quotes(std::string_view name) {
+    constexpr std::size_t longest_column_name = 3;
+    const auto is_plain = [](unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_'; };
+    const std::size_t first_digit = name.find_first_of("0123456789");
+    return name.empty() || first_digit <= longest_column_name || !std::ranges::all_of(name, is_plain);
+}
+
+std::string quoted(std::string_view name) {
+    std::string text = "'";
+    for (const char letter : name) text.append(letter == '\'' ? 2 : 1, letter);
+    return text + '\'';
+}
+
+}  // namespace
+
+column_store& sheet::column(std::int32_t column) {
+    if (static_cast<std::size_t>(column) >= columns.size()) columns.resize(static_cast<std::size_t>(column) + 1);
+    return columns[column];
+}
+
+book::book() : cache_(std::make_unique<range_cache>()) {}
+
+book::~book() = default;
+
+std::int32_t book::add_sheet(std::string name) {
+    sheets.push_back({.name = std::move(name)});
+    return static_cast<std::int32_t>(sheets.size() - 1);
+}
+
+slice book::view(const area& cells) const {
+    const column_store* column = sheets[cells.sheet].find_column(cells.first_column);
+    return column != nullptr ? column->view(cells.first_row, cells.rows())
+                             : column_store().view(cells.first_row, cells.rows());
+}
+
+area book::resolve(const reference& target, address origin) const {
+    const std::int32_t sheet = target.first_sheet == reference::own_sheet ? origin.sheet : target.first_sheet;
+    // A row of a tall table may point past the end of a shorter sheet, where it finds blanks.
+    const auto row = [&](coordinate edge) {
+        if (edge.absolute) return edge.index;
+        const std::int64_t index = edge.from(origin.row);
+        if (index >= 0 && index < excel_rows) [[likely]]
+            return static_cast<std::int32_t>(index);
+        return wrapped(index, std::max(sheets[sheet].row_limit, sheets[origin.sheet].row_limit));
+    };
+    const std::int32_t top = row(target.first_row);
+    const std::int32_t bottom = row(target.last_row);
+    const std::int32_t left = wrapped(target.first_column.from(origin.column), excel_columns);
+    const std::int32_t right = wrapped(target.last_column.from(origin.column), excel_columns);
+    return {sheet, std::min(top, bottom), std::min(left, right), std::max(top, bottom), std::max(left, right)};
+}
+
+std::string book::describe(const area& cells) const {
+    const std::string& name = sheets[cells.sheet].name;
+    return (needs_quotes(name) ? quoted(name) : name) + '!' + to_string(cells);
+}
+
+}  // namespace filldown
