@@ -36,7 +36,7 @@ struct shader_constant {
 };
 
 /// Runs the shader `passes` times in one submit. Each pass reads at `input_binding` what the one before it wrote at
-/// `output_binding`, so it must write every element. The result ends in the output, and the input stays as it was.
+/// `output_binding`. The result ends in the output, and the input stays as it was.
 struct shader_ping_pong {
     std::uint32_t input_binding = 0;
     std::uint32_t output_binding = 1;
