@@ -1,0 +1,99 @@
+#include "cli/invocation.hpp"
+
+#include <fmt/core.h>
+
+#include <chrono>
+
+#include "cli/terminal.hpp"
+#include "plan/evaluate_runs.hpp"
+#include "workbook/book.hpp"
+
+namespace filldown::cli {
+namespace {
+
+constexpr std::size_t most_threads = 4096;
+
+std::string json_string(std::string_view text) {
+    std::string quoted = "\"";
+    for (const char letter : text) {
+        if (letter == '"' || letter == '\\') quoted += '\\';
+        if (static_cast<unsigned char>(letter) < ' ') {
+            quoted += fmt::format("\\u{:04x}", static_cast<int>(letter));
+        } else {
+            quoted += letter;
+        }
+    }
+    return quoted + '"';
+}
+
+}  // namespace
+
+option_group engine_option_group() {
+    return {"Engine",
+            {{"engine", "NAME", "auto, cpu, vulkan, or another module's name (FILLDOWN_ENGINE)"},
+             {"device", "DEVICE", "a device's index, or part of its name (FILLDOWN_DEVICE)"},
+             {"strict", "", "fail instead of falling back to the CPU (FILLDOWN_STRICT=1)"},
+             {"threads", "N", "CPU threads; 0, the default, is all cores (FILLDOWN_THREADS)"},
+             {"report", "FILE", "write the engine, the cell counts and the times as JSON"}}};
+}
+
+invocation::invocation(arguments typed, bool explaining)
+    : given(std::move(typed)), options(engine_options::from_environment()) {
+    options.name = given.value("engine").value_or(options.name);
+    options.device = given.value("device").value_or(options.device);
+    options.strict |= given.has("strict");
+    options.threads = given.number("threads", 0, most_threads).value_or(options.threads);
+    options.on_fallback = note;
+    if (explaining) accounts_ = std::make_unique<std::vector<run_account>>();
+    if (const auto path = given.value("report")) {
+        std::vector<std::string> others = given.operands();
+        others.push_back(given.value("output").value_or("-"));
+        for (const std::string& other : others) {
+            if (same_file(*path, other)) throw usage_failure(fmt::format("--report would overwrite {}", other));
+        }
+        report_.emplace(*path);
+    }
+}
+
+invocation::~invocation() = default;
+
+const engine& invocation::engine() {
+    if (!engine_) engine_.emplace(options);
+    return *engine_;
+}
+
+void invocation::timed(phase spent_on, function_ref<void()> work) {
+    const auto start = std::chrono::steady_clock::now();
+    work();
+    const std::chrono::duration<double> spent = std::chrono::steady_clock::now() - start;
+    seconds_[static_cast<std::size_t>(spent_on)] += spent.count();
+}
+
+void invocation::explain(const book& workbook, function_ref<std::string(const run_account&)> title) {
+    if (!explaining()) return;
+    std::string text;
+    for (const run_account& account : *accounts_) {
+        const std::string about = title(account);
+        text += fmt::format("{}{}{}\n", workbook.describe(account.cells), about.empty() ? "" : "  ", about);
+        for (const std::string& step : account.steps) text += fmt::format("    {}\n", step);
+    }
+    print(text);
+    accounts_->clear();
+}
+
+void invocation::finish() {
+    if (!report_) return;
+    const engine_report done = engine().report();
+    const bool is_built_in = options.name == "auto" || options.name == "cpu";
+    const std::string module = done.engine != "cpu" ? done.engine : is_built_in ? "vulkan" : options.name;
+    report_->write(
+        fmt::format("{{\"engine\": {}, \"device\": {}, \"fallback_reason\": {},\n"
+                    " \"cells\": {{\"cpu\": {}, {}: {}}},\n"
+                    " \"seconds\": {{\"read\": {:.6f}, \"compute\": {:.6f}, \"write\": {:.6f}}}}}\n",
+                    json_string(done.engine), json_string(done.device),
+                    done.fallback_reason ? json_string(*done.fallback_reason) : "null", done.cpu_cells,
+                    json_string(module), done.module_cells, seconds_[0], seconds_[1], seconds_[2]));
+    report_->commit();
+}
+
+}  // namespace filldown::cli
