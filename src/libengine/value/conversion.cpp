@@ -1,0 +1,52 @@
+// Between text and numbers.
+#include "value/conversion.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+
+#include "value/collation.hpp"
+#include "value/date_spelling.hpp"
+#include "value/decimal_digits.hpp"
+#include "value/number_spelling.hpp"
+#include "value/unicode.hpp"
+
+namespace filldown {
+
+std::optional<double> text_to_number(std::string_view text, date_system dates) {
+    if (std::ranges::none_of(text, is_digit)) return std::nullopt;
+    if (const auto number = read_number(text)) return number->value;
+    if (const auto date = read_date_and_time(text, {.dates = dates})) return date->serial();
+    return std::nullopt;
+}
+
+std::optional<bool> text_to_boolean(std::string_view text) {
+    if (equal_ignoring_case(text, "true")) return true;
+    if (equal_ignoring_case(text, "false")) return false;
+    return std::nullopt;
+}
+
+std::string number_to_text(double number) {
+    // Excel gives it 20 characters, the sign aside.
+    constexpr int width = 20;
+    decimal_digits digits(number);
+    std::string text = number < 0 ? "-" : "";
+    if (digits.plain_length() <= width) {
+        digits.append_plain(text);
+    } else {
+        digits.append_scientific(text, width);
+    }
+    return text;
+}
+
+char* write_shortest(char* out, double number) {
+    char* const end = out + longest_number_text;
+    const double size = std::abs(number);
+    if (size < 1e15 && number == std::floor(number)) {
+        return std::to_chars(out, end, static_cast<std::int64_t>(number)).ptr;
+    }
+    const bool plain = size >= 1e-5 && size < 1e16;
+    return std::to_chars(out, end, number, plain ? std::chars_format::fixed : std::chars_format::scientific).ptr;
+}
+
+}  // namespace filldown

@@ -1,0 +1,53 @@
+// Characters of UTF-8 text, and the UTF-16 units in which Excel counts them.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+namespace filldown {
+
+inline constexpr char32_t replacement_character = 0xFFFD;
+
+constexpr bool is_ascii(char byte) { return static_cast<unsigned char>(byte) < 0x80; }
+constexpr bool is_digit(char byte) { return byte >= '0' && byte <= '9'; }
+constexpr char ascii_lower(char byte) { return byte >= 'A' && byte <= 'Z' ? static_cast<char>(byte + 32) : byte; }
+constexpr char ascii_upper(char byte) { return byte >= 'a' && byte <= 'z' ? static_cast<char>(byte - 32) : byte; }
+constexpr bool is_ascii_letter(char byte) { return ascii_lower(byte) >= 'a' && ascii_lower(byte) <= 'z'; }
+constexpr bool is_continuation(char byte) { return (byte & 0xC0) == 0x80; }
+
+constexpr bool is_ascii(std::string_view text) {
+    char seen = 0;
+    for (const char byte : text) seen = static_cast<char>(seen | byte);
+    return is_ascii(seen);
+}
+
+char32_t read_wide_character(std::string_view text, std::size_t& offset);
+
+/// Reads the character at `offset`, and moves past it.
+inline char32_t read_character(std::string_view text, std::size_t& offset) {
+    return is_ascii(text[offset]) ? static_cast<char32_t>(text[offset++]) : read_wide_character(text, offset);
+}
+
+void append_character(std::string& text, char32_t character);
+
+char32_t fold_wide_character(char32_t character);
+
+/// The same for characters that are equal but for letter case.
+inline char32_t fold_character(char32_t character) {
+    return character < 0x80 ? static_cast<char32_t>(ascii_lower(static_cast<char>(character)))
+                            : fold_wide_character(character);
+}
+
+/// What a byte adds to a text's length in UTF-16.
+constexpr std::size_t utf16_units(char byte) {
+    return (is_continuation(byte) ? 0 : 1) + (static_cast<unsigned char>(byte) >= 0xF0 ? 1 : 0);
+}
+
+constexpr std::size_t utf16_length(std::string_view text) {
+    std::size_t length = 0;
+    for (const char byte : text) length += utf16_units(byte);
+    return length;
+}
+
+}  // namespace filldown
