@@ -40,6 +40,8 @@ public:
 
     const engine_options& options() const;
 
+    /// False where `choose` is sure to give the CPU, so that small work need not be described.
+    bool considers_device(std::size_t rows) const;
     engine_choice choose(const workload& work);
     /// The engine that was asked for by name, or the CPU's if that cannot start or if the choice is `auto`.
     engine_choice preferred();

@@ -78,7 +78,9 @@ public:
     /// The interpreter's own state.
     struct scope {
         std::shared_ptr<const local_variable> locals;
-        std::uint32_t depth = 0;
+        std::uint32_t depth = 0;    ///< Of lambdas and names.
+        std::uint32_t nesting = 0;  ///< Of calls.
+        bool too_deep = false;
         std::uint64_t random_path = 0;  ///< Tells apart the draws of one RAND that is reached more than once.
         std::uint64_t random_step = 0;
     } current;

@@ -10,6 +10,17 @@ namespace filldown {
 /// A lambda, or a defined name, that goes deeper than this gives #NUM!.
 inline constexpr std::uint32_t deepest_recursion = 1024;
 
+struct local_variable {
+    std::uint32_t index;
+    operand value;
+    std::shared_ptr<const local_variable> outer;
+};
+
+struct lambda {
+    const expression* definition;  ///< A call of LAMBDA, or a `function_name`.
+    std::shared_ptr<const local_variable> captured;
+};
+
 operand evaluate(context& here, const expression& formula);
 
 /// What the cell `here.caller` shows: a value, with 0 for a blank, or, in `range_mode::array`, perhaps a matrix.
@@ -17,6 +28,12 @@ operand evaluate_result(context& here, const expression& formula);
 
 /// Calls a lane or host function, applying it to each cell of an array that is given for one value.
 operand apply(context& here, const function& callee, std::span<const operand> arguments);
+
+/// As a parameter of the kind `number`, `strict_number` or `logical` gets it.
+cell coerce(const context& here, cell given, parameter kind);
+
+/// The value of an `epoch` parameter.
+cell epoch_of(const book& source);
 
 /// A lane function of single values, coerced as a formula's would be. It takes no hidden random parameter.
 cell apply_lane(const context& here, const function& callee, std::span<const cell> arguments);

@@ -120,6 +120,12 @@ inline real table_entry(std::span<const double> table, word index) {
     return real_from_bits(word(emit_immediate(opcode::constant_at, word::type, first, index.id)));
 }
 
+template <class Element>
+word fetch(word table, word index) {
+    return word(
+        emit_immediate(opcode::gather, word::type, *recorder::current().literal_value(table.id.index), index.id));
+}
+
 template <class Wrapped>
 constexpr void add_form(function& row) {
     row.record = [](const recorded_call& call) {

@@ -85,6 +85,12 @@ void repeat_while(int limit, Condition condition, Step step, State&... /*state*/
 /// that.
 inline real table_entry(std::span<const double> table, word index) { return table[index.held]; }
 
+/// Element `index`, which is in range, of the program's array that `table` stands for.
+template <class Element>
+word fetch(word table, word index) {
+    return std::bit_cast<const Element*>(table.held)[index.held];
+}
+
 /// Gives a row of the function table this kind of lane's form of a function.
 template <class Wrapped>
 constexpr void add_form(function& row) {

@@ -100,8 +100,15 @@ HWY_INLINE word load(const cell* cells) { return hn::LoadU(words, reinterpret_ca
 HWY_INLINE void store(word value, cell* cells) {
     hn::StoreU(value.held, words, reinterpret_cast<std::int64_t*>(cells));
 }
-HWY_INLINE word gather(const cell* cells, word index) {
-    return hn::GatherIndex(words, reinterpret_cast<const std::int64_t*>(cells), index.held);
+
+/// One load for each lane: gather instructions are no faster, and on many processors far slower.
+template <class Element>
+HWY_INLINE word fetch(word table, word index) {
+    const auto* elements = std::bit_cast<const Element*>(hn::GetLane(table.held));
+    HWY_ALIGN std::int64_t lanes[lane_count];
+    hn::Store(index.held, words, lanes);
+    for (std::int64_t& lane : lanes) lane = static_cast<std::int64_t>(elements[lane]);
+    return hn::Load(words, lanes);
 }
 
 /// Returns `number` if every result is one, and otherwise any type: the caller knows more from the function's row.

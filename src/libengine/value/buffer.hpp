@@ -50,19 +50,19 @@ public:
     /// The same, to be changed: a device's copy is dropped. Whoever writes cells also calls `add_types`.
     void* edit() { return only_on_host_.load(std::memory_order_acquire) ? host_ : prepare_edit(); }
 
-    /// The whole array, for `engine` to read.
-    array_ref to_read(const engine_pointer& engine);
-    /// The whole array, for `engine` to write. Unless its residence is `device`, that is host memory.
-    array_ref to_write(const engine_pointer& engine);
+    array_ref to_read(const engine_pointer& engine, std::size_t offset, std::size_t count);
+    /// Unless the residence is `device`, this is host memory.
+    array_ref to_write(const engine_pointer& engine, std::size_t offset, std::size_t count);
     /// Whether a device can read it without crossing the bus.
     bool is_resident() const;
+    residence where() const { return residence_; }
 
 private:
     const cell* prepare_cells();
     void* prepare_edit();
     void fetch();
     bool allocate_on(const engine_pointer& engine);
-    void drop_resident();
+    void upload(std::size_t first, std::size_t last);
 
     const element_type type_;
     const residence residence_;
@@ -78,6 +78,9 @@ private:
     std::shared_ptr<const void> owner_;
     engine_pointer device_;
     array_ref resident_;
+    /// The elements that the device has. Only what is asked for is uploaded: other threads may be writing the rest.
+    std::size_t resident_first_ = 0, resident_last_ = 0;
+    bool host_is_stale_ = false;
 };
 
 /// A stretch of a buffer, which it keeps alive.
@@ -100,8 +103,8 @@ struct slice {
     std::span<Element> edit() const {
         return {static_cast<Element*>(storage->edit()) + offset, count};
     }
-    array_ref to_read(const engine_pointer& engine) const { return storage->to_read(engine).part(offset, count); }
-    array_ref to_write(const engine_pointer& engine) const { return storage->to_write(engine).part(offset, count); }
+    array_ref to_read(const engine_pointer& engine) const { return storage->to_read(engine, offset, count); }
+    array_ref to_write(const engine_pointer& engine) const { return storage->to_write(engine, offset, count); }
 
     bool operator==(const slice&) const = default;
 };

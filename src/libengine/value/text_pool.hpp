@@ -50,7 +50,9 @@ public:
         return {stored + sizeof length, length};
     }
 
-    /// For each id so far, the text as a number, a boolean or #VALUE!, so that lanes coerce with a gather.
+    /// The text as a number, a boolean or #VALUE!.
+    cell reading(cell text, date_system dates) const;
+    /// The reading of each id so far, so that lanes coerce with a gather.
     slice readings(date_system dates);
     /// For each id so far, a cell with the text tag that is the same for texts that are equal but for letter case.
     /// Its id is a key to compare and hash, not a string of the pool; the empty text's is 0.
@@ -78,7 +80,7 @@ private:
     char* reserve_space(std::size_t size);
 
     struct derived_table;
-    slice extend(derived_table& table, function_ref<void(const std::uint32_t*, std::size_t, cell*)> derive);
+    slice extend(derived_table& table, function_ref<cell(cell)> derive);
 
     struct state;
     std::unique_ptr<state> state_;

@@ -1,0 +1,156 @@
+// Calls a function with arguments that are already evaluated.
+#include <absl/container/inlined_vector.h>
+
+#include <algorithm>
+
+#include "functions/coercion.hpp"
+#include "functions/interpreter.hpp"
+#include "functions/random.hpp"
+#include "value/collation.hpp"
+#include "workbook/book.hpp"
+
+namespace filldown {
+namespace {
+
+using operand_list = absl::InlinedVector<operand, 6>;
+
+/// Comparisons see only ids, so two texts get ids that compare as they do.
+void rank_texts(const context& here, parameter kind, cell& left, cell& right) {
+    if (!left.is_text() || !right.is_text() || left == right) return;
+    const int order = kind == parameter::ordered ? collate(here.text(left), here.text(right))
+                      : equal_ignoring_case(here.text(left), here.text(right)) ? 0
+                                                                               : 1;
+    left = cell::from_text_id(order > 0 ? 2 : 1);
+    right = cell::from_text_id(order < 0 ? 2 : 1);
+}
+
+cell call_lane(const context& here, const function& callee, std::span<const cell> arguments, cell random) {
+    cell coerced[most_parameters];
+    for (std::size_t index = 0; index < callee.parameter_count; ++index) {
+        const parameter kind = callee.parameters[index];
+        if (is_hidden(kind)) {
+            coerced[index] = kind == parameter::random ? random : epoch_of(here.workbook);
+            continue;
+        }
+        const std::size_t written = index - callee.hidden;
+        const cell given = written < arguments.size() ? arguments[written] : callee.defaults[written];
+        coerced[index] = kind <= parameter::logical ? coerce(here, given, kind) : given;
+    }
+    if (const parameter kind = callee.parameters[0]; kind == parameter::equated || kind == parameter::ordered) {
+        rank_texts(here, kind, coerced[0], coerced[1]);
+    }
+    return callee.scalar(coerced);
+}
+
+bool draws_random(const function& callee) { return callee.hidden > 0 && callee.parameters[0] == parameter::random; }
+
+operand call_once(context& here, const function& callee, std::span<const operand> arguments) {
+    if (callee.is_lane()) {
+        cell values[most_parameters];
+        for (std::size_t index = 0; index < arguments.size(); ++index)
+            values[index] = here.read_single(arguments[index]);
+        return call_lane(here, callee, {values, arguments.size()}, draws_random(callee) ? draw_random(here) : cell());
+    }
+    const std::size_t fixed = callee.parameter_count - callee.repeated;
+    if (arguments.size() >= fixed) return callee.host(here, arguments);
+    operand_list padded(arguments.begin(), arguments.end());
+    for (std::size_t index = arguments.size(); index < fixed; ++index) {
+        padded.push_back(callee.defaults[index].is_blank() ? operand() : callee.defaults[index]);
+    }
+    return callee.host(here, padded);
+}
+
+bool is_many_values(const context& here, const operand& given) {
+    if (const area* cells = given.as_area()) return here.mode == range_mode::array && !cells->is_single();
+    return given.as_matrix() != nullptr;
+}
+
+/// Applies a function to each cell of the arrays that it is given for single values.
+class elementwise {
+public:
+    elementwise(context& here, const function& callee, std::span<const operand> arguments)
+        : here_(here), callee_(callee), arguments_(arguments.begin(), arguments.end()) {
+        for (std::size_t index = 0; index < arguments.size(); ++index) {
+            if (!takes_one_value(callee.parameter_at(index))) continue;
+            if (is_many_values(here, arguments[index])) {
+                const grid cells = here.read(arguments[index]);
+                arrays_.push_back({index, cells});
+                rows_ = std::max(rows_, cells.rows());
+                columns_ = std::max(columns_, cells.columns());
+            } else if (!arguments[index].is_omitted()) {
+                arguments_[index] = here.read_single(arguments[index]);
+            }
+        }
+    }
+
+    operand evaluate() {
+        if (here_.blocked || !matrix::fits(rows_, columns_)) return error_code::num;
+        matrix results(rows_, columns_);
+        const std::size_t distinct = distinct_rows();
+        for (std::size_t row = 0; row < distinct; ++row) {
+            for (std::size_t column = 0; column < columns_; ++column) results.at(row, column) = result_at(row, column);
+        }
+        for (std::size_t index = distinct * columns_; index < results.cells.size(); ++index)
+            results.cells[index] = results.cells[index - columns_];
+        return results;
+    }
+
+private:
+    /// Below the rows that a range such as A:A uses, every row gives the same.
+    std::size_t distinct_rows() const {
+        if (draws_random(callee_)) return rows_;
+        std::size_t used = 0;
+        for (const auto& [index, cells] : arrays_)
+            used = std::max(used, cells.rows() == rows_ ? cells.used_rows() : cells.rows());
+        return std::min(used + 1, rows_);
+    }
+
+    cell result_at(std::size_t row, std::size_t column) {
+        for (const auto& [index, cells] : arrays_) arguments_[index] = cells.broadcast(row, column);
+        const operand result = call_once(here_, callee_, arguments_);
+        return result.as_cell() != nullptr ? *result.as_cell() : here_.read(result).at(0, 0);
+    }
+
+    context& here_;
+    const function& callee_;
+    operand_list arguments_;
+    absl::InlinedVector<std::pair<std::size_t, grid>, 2> arrays_;
+    std::size_t rows_ = 1, columns_ = 1;
+};
+
+}  // namespace
+
+cell coerce(const context& here, cell given, parameter kind) {
+    if (kind == parameter::logical ? given.is_boolean() : given.is_number()) return given;
+    if (!given.is_text()) return coercion_to(kind, false).scalar(&given);
+    // A table of one reading stands in for the pool's.
+    const cell reading = here.workbook.texts.reading(given, here.workbook.settings.dates);
+    const cell arguments[] = {cell::from_text_id(0), std::bit_cast<cell>(&reading)};
+    return coercion_to(kind, true).scalar(arguments);
+}
+
+cell epoch_of(const book& source) { return source.settings.dates == date_system::from_1904 ? 1462 : 0; }
+
+cell apply_lane(const context& here, const function& callee, std::span<const cell> arguments) {
+    return call_lane(here, callee, arguments, {});
+}
+
+operand apply(context& here, const function& callee, std::span<const operand> arguments) {
+    for (std::size_t index = 0; index < arguments.size(); ++index) {
+        if (is_many_values(here, arguments[index]) && takes_one_value(callee.parameter_at(index))) {
+            return elementwise(here, callee, arguments).evaluate();
+        }
+    }
+    return call_once(here, callee, arguments);
+}
+
+double draw_random(context& here) {
+    static const function& uniform = function_named("uniform");
+    const book_settings& settings = here.workbook.settings;
+    const cell stream =
+        random_stream(settings.seed, here.caller.corner(), here.current.random_path, here.current.random_step++);
+    const cell arguments[] = {stream, here.caller.first_row, settings.scenario};
+    return uniform.scalar(arguments).number();
+}
+
+}  // namespace filldown

@@ -1,0 +1,89 @@
+#include "functions/context.hpp"
+
+#include <algorithm>
+
+#include "functions/interpreter.hpp"
+#include "value/collation.hpp"
+#include "value/conversion.hpp"
+#include "workbook/book.hpp"
+
+namespace filldown {
+namespace {
+
+bool is_too_long(std::string_view text) {
+    if (text.size() <= longest_text) return false;
+    // Each UTF-8 sequence is one UTF-16 unit, or two if it has four bytes.
+    const auto starts = std::ranges::count_if(text, [](unsigned char byte) { return (byte & 0xC0) != 0x80; });
+    const auto pairs = std::ranges::count_if(text, [](unsigned char byte) { return byte >= 0xF0; });
+    return static_cast<std::size_t>(starts + pairs) > longest_text;
+}
+
+/// The cell of a range that lies in the caller's row or column.
+std::optional<area> implicit_intersection(area cells, address caller) {
+    if (cells.rows() > 1) {
+        if (caller.row < cells.first_row || caller.row > cells.last_row) return std::nullopt;
+        cells.first_row = cells.last_row = caller.row;
+    }
+    if (cells.columns() > 1) {
+        if (caller.column < cells.first_column || caller.column > cells.last_column) return std::nullopt;
+        cells.first_column = cells.last_column = caller.column;
+    }
+    return cells;
+}
+
+}  // namespace
+
+context::context(const book& source, calculation_view* view)
+    : workbook(source), calculation(view), texts_(source.texts), writer_(source.texts) {}
+
+cell context::make_text(std::string_view text) { return is_too_long(text) ? error_code::value : writer_.add(text); }
+
+cell context::coerce_to_number(cell given) const { return coerce(*this, given, parameter::number); }
+
+cell context::to_boolean(cell given) const {
+    return given.is_boolean() ? given : coerce(*this, given, parameter::logical);
+}
+
+cell context::to_text(cell given) {
+    switch (given.type()) {
+        case value_type::number: return make_text(number_to_text(given.number()));
+        case value_type::blank: return empty_text;
+        case value_type::boolean: return make_text(given.boolean() ? "TRUE" : "FALSE");
+        default: return given;
+    }
+}
+
+int context::compare(cell left, cell right) const {
+    if (left == right) return 0;
+    if (left.is_text() && right.is_text()) return collate(text(left), text(right));
+    static const function& order = function_named("order");
+    const cell arguments[] = {left, right};
+    return static_cast<int>(order.scalar(arguments).number());
+}
+
+grid context::read(const operand& given) {
+    if (const cell* single = given.as_cell()) return *single;
+    if (const matrix* array = given.as_matrix()) return *array;
+    if (const area* cells = given.as_area()) {
+        if (calculation != nullptr && !calculation->is_ready(*cells)) blocked = true;
+        return {workbook, *cells};
+    }
+    return given.is_omitted() ? cell() : error_code::value;
+}
+
+cell context::read_single(const operand& given) {
+    const area* cells = given.as_area();
+    if (cells == nullptr) return read(given).at(0, 0);
+    const std::optional<area> single = implicit_intersection(*cells, caller.corner());
+    if (!single) return error_code::value;
+    if (calculation != nullptr && !calculation->is_ready(*single)) blocked = true;
+    return workbook.get(single->corner());
+}
+
+bool context::read_each(const operand& given, function_ref<bool(const grid&)> visit) {
+    const area_list* areas = given.as_area_list();
+    if (areas == nullptr) return visit(read(given));
+    return std::ranges::all_of(*areas, [&](const area& cells) { return visit(read(cells)); });
+}
+
+}  // namespace filldown

@@ -1,0 +1,189 @@
+#include "functions/interpreter.hpp"
+
+#include <absl/container/inlined_vector.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "functions/random.hpp"
+#include "workbook/book.hpp"
+
+namespace filldown {
+namespace {
+
+/// Bounds the stack where lambdas recurse through deep formulas. No one formula nests so deep.
+constexpr std::uint32_t deepest_calls = 8192;
+
+using operand_list = absl::InlinedVector<operand, 3>;
+
+/// Gives a variable a value until the end of a scope.
+template <class Type>
+class scoped {
+public:
+    scoped(Type& variable, Type value) : variable_(variable), outer_(std::exchange(variable, std::move(value))) {}
+    scoped(const scoped&) = delete;
+    ~scoped() { variable_ = std::move(outer_); }
+
+private:
+    Type& variable_;
+    Type outer_;
+};
+
+/// Enters a call, a name or a lambda, so that the random numbers drawn inside are its own.
+struct random_scope {
+    random_scope(context& here, std::uint64_t step)
+        : path(here.current.random_path, extend_path(here.current.random_path, step)),
+          draws(here.current.random_step, 0) {}
+
+    scoped<std::uint64_t> path, draws;
+};
+
+operand evaluate_reference(const context& here, const reference& target) {
+    area cells = here.workbook.resolve(target, here.caller.corner());
+    if (target.first_sheet == target.last_sheet) return cells;
+    area_list sheets;
+    for (; cells.sheet <= target.last_sheet; ++cells.sheet) sheets.push_back(cells);
+    return sheets;
+}
+
+operand evaluate_array(const expression& array) {
+    matrix values(array.operands.size() / array.index, array.index);
+    std::ranges::transform(array.operands, values.cells.begin(), &expression::value);
+    return values;
+}
+
+operand evaluate_local(const context& here, std::uint32_t index) {
+    for (const local_variable* variable = here.current.locals.get(); variable != nullptr;
+         variable = variable->outer.get()) {
+        if (variable->index == index) return variable->value;
+    }
+    return error_code::name;
+}
+
+/// The formula of a name or a lambda, which sees only its own variables and is always an array formula.
+operand evaluate_body(context& here, const expression& body, std::shared_ptr<const local_variable> locals) {
+    // Once one branch is too deep all are, or a lambda that calls itself twice would never end.
+    if (here.current.depth == 0) here.current.too_deep = false;
+    if (here.current.depth >= deepest_recursion || here.current.nesting >= deepest_calls / 2)
+        here.current.too_deep = true;
+    if (here.current.too_deep) return error_code::num;
+    const scoped depth(here.current.depth, here.current.depth + 1);
+    const scoped variables(here.current.locals, std::move(locals));
+    const scoped mode(here.mode, range_mode::array);
+    return evaluate(here, body);
+}
+
+[[gnu::noinline]] operand evaluate_name(context& here, const expression& name) {
+    const random_scope random(here, name.ordinal);
+    return evaluate_body(here, here.workbook.names[name.index].formula, nullptr);
+}
+
+[[gnu::noinline]] operand evaluate_invocation(context& here, const expression& invocation) {
+    operand_list given;
+    for (const expression& each : invocation.operands) given.push_back(evaluate(here, each));
+    const random_scope random(here, invocation.ordinal);
+    return invoke(here, given[0], std::span(given).subspan(1));
+}
+
+/// The lane function is shown a marked blank for each later argument, and the one that comes back is evaluated.
+[[gnu::noinline]] operand evaluate_selection(context& here, const expression& call, cell first) {
+    cell arguments[most_parameters] = {first};
+    for (std::size_t index = 1; index < call.operands.size(); ++index)
+        arguments[index] = cell::from_bits(cell_bits::blank | index);
+    const cell chosen = apply_lane(here, *call.callee, {arguments, call.operands.size()});
+    const std::uint64_t index = chosen.bits() ^ cell_bits::blank;
+    // With a condition that is not ready, the branch might not be the one that is really read.
+    if (index == 0 || index >= call.operands.size() || here.blocked) return chosen;
+    operand result = evaluate(here, call.operands[index]);
+    return result.is_omitted() ? cell() : result;
+}
+
+bool is_one_value(const context& here, const operand& given) {
+    if (const area* cells = given.as_area()) return cells->is_single() || here.mode == range_mode::intersect;
+    return given.as_matrix() == nullptr;
+}
+
+[[gnu::noinline]] operand evaluate_call(context& here, const expression& call) {
+    const function& callee = *call.callee;
+    const scoped nesting(here.current.nesting, here.current.nesting + 1);
+    if (callee.special != nullptr) return callee.special(here, call);
+
+    operand_list arguments;
+    for (const expression& given : call.operands) {
+        const scoped mode(here.mode,
+                          callee.parameter_at(arguments.size()) == parameter::array ? range_mode::array : here.mode);
+        arguments.push_back(evaluate(here, given));
+        if (callee.has(trait::selects) && arguments.size() == 1 && is_one_value(here, arguments[0])) {
+            return evaluate_selection(here, call, here.read_single(arguments[0]));
+        }
+    }
+    const random_scope random(here, call.ordinal);
+    return apply(here, callee, arguments);
+}
+
+[[gnu::noinline]] operand evaluate_unknown(context& here, const expression& call) {
+    if (here.uncomputable.empty()) here.uncomputable = here.text(call.value);
+    return error_code::name;
+}
+
+operand call_by_name(context& here, const function& callee, std::span<const operand> arguments) {
+    const bool fits = arguments.size() >= callee.least_arguments && arguments.size() <= callee.most_arguments;
+    if (!fits || (callee.host == nullptr && !callee.is_lane())) return error_code::value;
+    const scoped mode(here.mode, range_mode::array);
+    return apply(here, callee, arguments);
+}
+
+}  // namespace
+
+operand evaluate(context& here, const expression& formula) {
+    switch (formula.kind) {
+        case expression_kind::literal: return formula.value;
+        case expression_kind::run_literal: return here.run_literals[formula.index].cells()[here.run_row];
+        case expression_kind::omitted: return {};
+        case expression_kind::array: return evaluate_array(formula);
+        case expression_kind::reference: return evaluate_reference(here, formula.target);
+        case expression_kind::name: return evaluate_name(here, formula);
+        case expression_kind::local: return evaluate_local(here, formula.index);
+        case expression_kind::call: return evaluate_call(here, formula);
+        case expression_kind::invocation: return evaluate_invocation(here, formula);
+        case expression_kind::function_name: return std::make_shared<const lambda>(lambda{&formula, nullptr});
+        case expression_kind::unknown: break;
+    }
+    return evaluate_unknown(here, formula);
+}
+
+operand evaluate_result(context& here, const expression& formula) {
+    const auto shown = [](cell value) { return value.is_blank() ? 0 : value; };
+    const operand result = evaluate(here, formula);
+    if (result.as_lambda() != nullptr) return error_code::calc;
+    if (here.mode == range_mode::intersect || is_one_value(here, result)) return shown(here.read_single(result));
+
+    const grid cells = here.read(result);
+    if (cells.size() == 1) return shown(cells[0]);
+    if (!matrix::fits(cells.rows(), cells.columns())) return error_code::spill;
+    matrix values = cells.to_matrix();
+    std::ranges::transform(values.cells, values.cells.begin(), shown);
+    return values;
+}
+
+operand invoke(context& here, const operand& callable, std::span<const operand> arguments) {
+    const lambda* target = callable.as_lambda();
+    if (target == nullptr)
+        return callable.as_cell() != nullptr && callable.as_cell()->is_error() ? callable : error_code::value;
+    const random_scope random(here, here.current.random_step++);
+    if (target->definition->kind == expression_kind::function_name)
+        return call_by_name(here, *target->definition->callee, arguments);
+
+    const std::vector<expression>& parts = target->definition->operands;
+    if (arguments.size() >= parts.size()) return error_code::value;
+    std::shared_ptr<const local_variable> locals = target->captured;
+    for (std::size_t index = 0; index + 1 < parts.size(); ++index) {
+        const bool is_given = index < arguments.size();
+        if (!is_given && parts[index].value != cell(true)) return error_code::value;
+        locals = std::make_shared<const local_variable>(
+            local_variable{parts[index].index, is_given ? arguments[index] : operand(), std::move(locals)});
+    }
+    return evaluate_body(here, parts.back(), std::move(locals));
+}
+
+}  // namespace filldown

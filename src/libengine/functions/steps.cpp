@@ -1,0 +1,96 @@
+// The lane functions that programs are wired together with: conversions, coercions, gathers and random draws.
+#define FILLDOWN_LANE_SOURCE "functions/steps.cpp"
+#include "lanes/each_lane.hpp"
+
+FILLDOWN_LANES_BEGIN
+namespace {
+
+word from_float(word bits) { return to_word(real_from_bits(bits)); }
+word from_integer(word integer) { return bits_of(to_real(integer)); }
+word as_integer(word number) { return to_integer(real_from_bits(number)); }
+
+/// A formula that gives a blank shows 0.
+word shown(word value) { return select(is_blank(value), word(0), value); }
+
+/// Text becomes its entry in a table of the text pool, as `adjust` sees it.
+template <class Adjust>
+word translate(word value, word table, Adjust adjust) {
+    const mask text = is_text(value);
+    const auto entry = [&] {
+        return adjust(fetch<std::uint64_t>(table, select(text, value & cell_bits::payload, word(0))));
+    };
+    return select_lazily(text, entry, value);
+}
+
+word only_if(mask wanted, word value) { return select(wanted, value, as_word(error_code::value)); }
+
+word as_number(word value) {
+    return select(is_number(value) | is_error(value), value, select(value == as_word(true), as_word(1), word(0)));
+}
+word as_strict_number(word value) { return only_if(!is_boolean(value), as_number(value)); }
+word as_logical(word value) {
+    return select(is_error(value), value, to_word((value != 0) & !is_blank(value) & (value != as_word(false))));
+}
+
+word read_number(word value, word readings) {
+    return translate(value, readings, [](word reading) { return only_if(is_number(reading), reading); });
+}
+word text_as_number(word value, word readings) { return as_number(read_number(value, readings)); }
+word text_as_strict_number(word value, word readings) { return as_strict_number(read_number(value, readings)); }
+word text_as_logical(word value, word readings) {
+    return as_logical(translate(value, readings, [](word reading) { return only_if(is_boolean(reading), reading); }));
+}
+word text_as_key(word value, word folded_keys) {
+    return translate(value, folded_keys, [](word key) { return key; });
+}
+
+template <class Element>
+word gather(word table, real count, real position, word otherwise) {
+    const mask inside = is_number(bits_of(position)) & (position >= 0) & (position < count);
+    const word found = fetch<Element>(table, to_integer(select(inside, floor(position), real(0))));
+    if constexpr (std::is_same_v<Element, std::uint32_t>) {
+        return select(inside, from_integer(found), otherwise);
+    } else {
+        return select(inside, found, otherwise);
+    }
+}
+
+/// The finalizer of SplitMix64.
+word scramble(word bits) {
+    bits = (bits ^ bits >> 30) * 0xBF58'476D'1CE4'E5B9;
+    bits = (bits ^ bits >> 27) * 0x94D0'49BB'1331'11EB;
+    return bits ^ bits >> 31;
+}
+
+/// Strictly between 0 and 1, so that an inverse distribution of it is never an error.
+real uniform(real stream, real row, real scenario) {
+    constexpr std::uint64_t golden = 0x9E37'79B9'7F4A'7C15;
+    const word bits = scramble(scramble(bits_of(stream) + to_integer(row) * golden) + to_integer(scenario) * golden);
+    return real_from_bits(bits >> 12 | bits_of(1.0)) - (1 - 0x1p-53);
+}
+
+template <auto Body>
+constexpr function step(std::string_view name, result_kind result) {
+    return lane<Body>(name, "", "").giving(result).with(trait::internal);
+}
+
+constexpr function rows[] = {
+    step<from_float>("from float", result_kind::number),
+    step<from_integer>("from integer", result_kind::number),
+    step<as_integer>("as integer", result_kind::number),
+    step<shown>("shown", result_kind::any_value),
+    step<as_number>("as number", result_kind::number),
+    step<as_strict_number>("as strict number", result_kind::number),
+    step<as_logical>("as logical", result_kind::boolean),
+    step<text_as_number>("text as number", result_kind::number),
+    step<text_as_strict_number>("text as strict number", result_kind::number),
+    step<text_as_logical>("text as logical", result_kind::boolean),
+    step<text_as_key>("text as key", result_kind::any_value),
+    step<gather<std::uint64_t>>("gather", result_kind::any_value),
+    step<gather<std::uint32_t>>("gather integer", result_kind::any_value),
+    step<uniform>("uniform", result_kind::number),
+};
+const function_family family("Operators", rows);
+
+}  // namespace
+FILLDOWN_LANES_END
