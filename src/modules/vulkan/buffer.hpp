@@ -3,6 +3,7 @@
 
 #include <vulkan/vulkan_core.h>
 
+#include <algorithm>
 #include <cstddef>
 #include <memory>
 
@@ -20,6 +21,13 @@ struct buffer_range {
 
     buffer_range part(VkDeviceSize first, VkDeviceSize length) const {
         return {handle, offset + first, length, address + first, mapped ? mapped + first : nullptr};
+    }
+
+    /// Empty if the two do not overlap.
+    buffer_range shared_with(const buffer_range& other) const {
+        const VkDeviceSize start = std::max(offset, other.offset);
+        const VkDeviceSize end = std::min(offset + size, other.offset + other.size);
+        return handle == other.handle && start < end ? part(start - offset, end - start) : buffer_range{};
     }
 };
 

@@ -18,6 +18,11 @@ struct running_totals {
     std::atomic<std::uint64_t> kernels_compiled;
     std::atomic<std::uint64_t> bytes_uploaded;
     std::atomic<std::uint64_t> bytes_downloaded;
+
+    void clear() {
+        device_seconds = compile_seconds = 0;
+        kernels_compiled = bytes_uploaded = bytes_downloaded = 0;
+    }
 };
 
 struct context {

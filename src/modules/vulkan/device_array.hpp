@@ -20,7 +20,7 @@ public:
 private:
     context* gpu_;
     array_ref array_;
-    buffer copy_;
+    resident_array copy_;
     buffer_range range_;
 };
 

@@ -8,6 +8,7 @@
 #include <string>
 
 #include "filldown/compute_engine.hpp"
+#include "filldown/failure.hpp"
 
 namespace filldown::vulkan {
 
@@ -36,6 +37,8 @@ status status_of(Work&& work) noexcept {
         return {};
     } catch (const engine_error& error) {
         return {error.code(), error.what()};
+    } catch (const usage_failure& error) {
+        return {status_code::invalid_argument, error.what()};
     } catch (const std::bad_alloc&) {
         return {status_code::out_of_memory, "out of host memory"};
     } catch (const std::exception& error) {

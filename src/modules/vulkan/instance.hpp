@@ -3,6 +3,7 @@
 
 #include <vulkan/vulkan_core.h>
 
+#include <memory>
 #include <mutex>
 #include <string>
 #include <vector>
@@ -22,11 +23,21 @@ public:
     void check_validation() const;
 
 private:
+    struct destroyer {
+        void operator()(VkInstance handle) const { vkDestroyInstance(handle, nullptr); }
+    };
+
+    template <class Function>
+    Function function(const char* name) const {
+        return reinterpret_cast<Function>(vkGetInstanceProcAddr(handle_.get(), name));
+    }
+
+    void listen();
     static VKAPI_ATTR VkBool32 VKAPI_CALL on_message(VkDebugUtilsMessageSeverityFlagBitsEXT,
                                                      VkDebugUtilsMessageTypeFlagsEXT,
                                                      const VkDebugUtilsMessengerCallbackDataEXT* data, void* self);
 
-    VkInstance handle_ = VK_NULL_HANDLE;
+    std::unique_ptr<VkInstance_T, destroyer> handle_;
     VkDebugUtilsMessengerEXT messenger_ = VK_NULL_HANDLE;
     mutable std::mutex mutex_;
     std::string first_message_;

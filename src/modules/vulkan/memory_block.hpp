@@ -10,11 +10,9 @@
 
 namespace filldown::vulkan {
 
-enum class memory_place { device, host };
-
 class memory_block {
 public:
-    memory_block(device& owner, memory_place place, VkDeviceSize size, bool mapped);
+    memory_block(device& owner, VkDeviceSize size, VkMemoryPropertyFlags needed, VkMemoryPropertyFlags preferred);
 
     const buffer_range& whole() const { return whole_; }
     bool idle() const { return lent_ == 0; }

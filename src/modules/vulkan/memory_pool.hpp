@@ -8,6 +8,8 @@
 
 namespace filldown::vulkan {
 
+enum class memory_place { device, host };
+
 class memory_pool {
 public:
     /// Suits any descriptor on any device.
@@ -18,25 +20,24 @@ public:
     /// Its contents are undefined. Throws `out_of_memory`. A size of 0 gives an empty range.
     buffer allocate(VkDeviceSize size);
 
-    /// Whether the host can see this pool's buffers.
-    bool mapped() const { return mapped_; }
     VkDeviceSize bytes_held() const;
 
 private:
     friend class buffer;
 
     void give_back(memory_block& block, const buffer_range& range);
-    memory_block& add_block(VkDeviceSize needed);
+    memory_block& grow(VkDeviceSize needed);
+    memory_block& add_block(VkDeviceSize size);
     void trim_idle_blocks(VkDeviceSize kept);
 
     device& device_;
-    memory_place place_;
-    bool mapped_;
+    VkMemoryPropertyFlags needed_;
+    VkMemoryPropertyFlags preferred_;
     VkDeviceSize capacity_;
     VkDeviceSize idle_limit_;
 
     mutable std::mutex mutex_;
-    std::list<memory_block> blocks_;
+    std::list<memory_block> blocks_;  ///< The smallest first
     VkDeviceSize held_ = 0;
 };
 

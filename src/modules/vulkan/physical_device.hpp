@@ -8,6 +8,7 @@
 
 #include "filldown/module.hpp"
 #include "modules/vulkan/instance.hpp"
+#include "modules/vulkan/settings.hpp"
 
 namespace filldown::vulkan {
 
@@ -34,12 +35,9 @@ struct physical_device {
     bool usable() const { return description.unusable_because[0] == '\0'; }
 };
 
-std::vector<physical_device> survey_devices(const instance& vulkan);
+std::vector<physical_device> survey_devices(const instance& vulkan, const settings& options);
 
 /// The device that was asked for, or else the best one. Throws the reason if it cannot be used.
 physical_device choose_device(const std::vector<physical_device>& devices, const engine_request& request);
-
-/// Lowers the limits to the least that the specification allows.
-void assume_lowest_limits(physical_device& device);
 
 }  // namespace filldown::vulkan

@@ -2,15 +2,14 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <cstdint>
 #include <map>
 #include <memory>
 #include <mutex>
 
-namespace filldown::vulkan {
+#include "modules/vulkan/digest.hpp"
 
-using digest = std::array<std::uint64_t, 2>;
+namespace filldown::vulkan {
 
 template <class Value>
 class recent_cache {

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
+#include <string_view>
 
 namespace filldown::vulkan {
 
@@ -10,14 +12,19 @@ struct settings {
     bool validate;       ///< Run under the validation layer, where any message fails the call.
     bool force_staging;  ///< Treat device memory as if the host could not see it.
     bool lowest_limits;  ///< Use only the limits that every device guarantees.
+    bool hide_float64;
     std::uint64_t memory_bytes;
     std::uint64_t tile_bytes;
-    std::uint64_t submit_work;  ///< Instructions in one submit; 0 to suit the device.
+    std::uint64_t submit_work;      ///< Instructions in one submit; 0 to suit the device.
+    std::optional<bool> look_back;  ///< Whether workgroups may wait for each other; unset to suit the device.
     std::string fault;
     std::string dump_folder;
     std::string cache_folder;  ///< Empty if the user has none.
 };
 
 settings read_settings();
+
+/// Throws, naming the variable, unless the text is one.
+std::uint64_t whole_number(std::string_view text, const char* variable);
 
 }  // namespace filldown::vulkan

@@ -1,0 +1,20 @@
+// Translates a program of primitives into one SPIR-V kernel, with an invocation for each row.
+#pragma once
+
+#include <span>
+
+#include "filldown/primitives.hpp"
+#include "modules/vulkan/fused/parameters.hpp"
+#include "modules/vulkan/fused/spirv_builder.hpp"
+#include "modules/vulkan/physical_device.hpp"
+
+namespace filldown::vulkan {
+
+/// Every device allows it.
+inline constexpr std::uint32_t rows_per_group = 128;
+
+/// Throws `invalid_argument` for a malformed program, which must never reach a driver.
+spirv_words emit_kernel(std::span<const instruction> program, std::span<const array_binding> arrays,
+                        const parameter_layout& layout, const physical_device& target);
+
+}  // namespace filldown::vulkan

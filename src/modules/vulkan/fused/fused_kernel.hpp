@@ -1,0 +1,23 @@
+// The compiled kernel for one shape of program.
+#pragma once
+
+#include <memory>
+
+#include "modules/vulkan/context.hpp"
+#include "modules/vulkan/fused/parameters.hpp"
+
+namespace filldown::vulkan {
+
+/// Mesa's software device lets an invocation make this many iterations in all, and then leaves loops in silence.
+inline constexpr std::uint64_t lavapipe_iteration_limit = 65535;
+
+struct fused_kernel {
+    fused_kernel(context& gpu, const evaluation& work);
+
+    /// Whether the kernel reports loops that were cut short, in one more flag after those of its arrays.
+    bool guards_loops;
+    parameter_layout parameters;
+    std::shared_ptr<const pipeline> compiled;
+};
+
+}  // namespace filldown::vulkan

@@ -1,0 +1,44 @@
+// Emits a fused kernel's reads and writes: of its parameters, of its arrays by their addresses, and of its flags.
+#pragma once
+
+#include "filldown/primitives.hpp"
+#include "modules/vulkan/fused/parameters.hpp"
+#include "modules/vulkan/fused/spirv_builder.hpp"
+
+namespace filldown::vulkan {
+
+struct scalar_types {
+    explicit scalar_types(spirv_builder& code);
+
+    spirv_id boolean, uint32, uint64, float64;
+};
+
+/// Addresses, indices and elements are all uint64 values.
+class kernel_memory {
+public:
+    kernel_memory(spirv_builder& code, const scalar_types& types, const parameter_layout& layout,
+                  bool subgroup_arithmetic);
+
+    spirv_id parameter(std::size_t index);
+    spirv_id load(spirv_id address, spirv_id index, element_type type, bool writable);
+    void store(spirv_id address, spirv_id index, element_type type, spirv_id element);
+    void raise(std::size_t flag, spirv_id bits);
+
+    spirv_id small_number(std::uint32_t number) { return code_.constant(spv::OpConstant, types_.uint32, {number}); }
+    spirv_id wide_constant(spirv_id type, std::uint64_t bits);
+
+private:
+    spirv_id number(std::uint64_t bits) { return wide_constant(types_.uint64, bits); }
+    spirv_id stored_type(element_type type) const { return size_of(type) == 8 ? types_.uint64 : types_.uint32; }
+    spirv_id pointer_to(spirv_id address, spirv_id index, element_type type, bool writable);
+    spirv_id load_through(spirv_id pointer, element_type type);
+    spirv_id widen_float32(spirv_id bits);
+
+    spirv_builder& code_;
+    const scalar_types& types_;
+    bool subgroup_arithmetic_;
+    spv::StorageClass parameter_storage_;
+    spirv_id parameters_;
+};
+
+}  // namespace filldown::vulkan
