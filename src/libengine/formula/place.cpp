@@ -1,0 +1,88 @@
+// Reads the text of a place with the formulas' own parser, once its tokens show that it is nothing more.
+#include "formula/place.hpp"
+
+#include <fmt/core.h>
+
+#include "filldown/failure.hpp"
+#include "formula/r1c1.hpp"
+#include "formula/resolver.hpp"
+#include "formula/spelling.hpp"
+#include "formula/symbols.hpp"
+#include "functions/interpreter.hpp"
+#include "support/trimmed.hpp"
+
+namespace filldown {
+namespace {
+
+bool has_only_parts_of_places(std::string_view text, notation style) {
+    lexer tokens(text, most_rows);
+    token found = tokens.next();
+    if (found.kind == token_kind::end || found.text.data() != text.data()) return false;
+    for (; found.kind != token_kind::end; found = tokens.next()) {
+        const bool belongs = found.kind == token_kind::name || found.kind == token_kind::sheet ||
+                             found.kind == token_kind::brackets || found.kind == token_kind::colon ||
+                             found.kind == token_kind::spill ||
+                             (found.kind == token_kind::cells && style == notation::a1);
+        if (!belongs) return false;
+    }
+    return true;
+}
+
+std::optional<expression> parse_r1c1_place(std::string_view text, const book& names, address origin) {
+    const token first = lexer(text, most_rows).next();
+    const bool has_sheet = first.kind == token_kind::sheet && first.text.data() == text.data();
+    const auto cells = parse_r1c1(text.substr(has_sheet ? first.text.size() : 0), origin);
+    if (!cells) return std::nullopt;
+    const resolver lookup(text, names, origin, unknown_names::tolerate);
+    const qualifier where = has_sheet ? lookup.sheets(first.text) : qualifier();
+    const auto target = where.instead ? std::nullopt : lookup.cells(*cells, where);
+    if (!target) return std::nullopt;
+    return expression{.kind = expression_kind::reference, .target = *target};
+}
+
+/// A shell has usually taken the quotes off a sheet's name.
+std::string with_sheet_quoted(std::string_view text) {
+    const std::size_t mark = text.find('!');
+    const std::string_view sheet = text.substr(0, mark);
+    if (mark == std::string_view::npos || sheet.starts_with('\'') || sheet.find('[') != std::string_view::npos)
+        return std::string(text);
+    return quoted_sheet_name(sheet).append(text.substr(mark));
+}
+
+}  // namespace
+
+std::optional<expression> parse_place(std::string_view text, const book& names, address origin, notation style) {
+    text = trimmed(text);
+    if (style == notation::r1c1) {
+        if (auto found = parse_r1c1_place(text, names, origin)) return found;
+    }
+    if (!has_only_parts_of_places(text, style)) return std::nullopt;
+    try {
+        expression found = parse_formula(text, names, origin, unknown_names::tolerate);
+        if (found.kind == expression_kind::literal || found.kind == expression_kind::unknown) return std::nullopt;
+        return found;
+    } catch (const formula_failure&) {
+        return std::nullopt;
+    }
+}
+
+area find_area(std::string_view text, const book& names, std::int32_t default_sheet) {
+    const std::string place = with_sheet_quoted(trimmed(text));
+    const address origin{default_sheet, 0, 0};
+    if (names.sheets.empty() || !has_only_parts_of_places(place, notation::a1))
+        throw usage_failure(fmt::format("\"{}\" is not a cell, a range or a name", text));
+    expression found;
+    try {
+        found = parse_formula(place, names, origin, unknown_names::refuse);
+    } catch (const formula_failure& fault) {
+        throw usage_failure(fmt::format("\"{}\": {}", text, fault.cause()));
+    }
+    context here(names);
+    here.caller = area::of(origin);
+    const operand result = evaluate(here, found);
+    if (result.as_area() == nullptr)
+        throw usage_failure(fmt::format("\"{}\" does not stand for one range of cells", text));
+    return *result.as_area();
+}
+
+}  // namespace filldown

@@ -1,0 +1,193 @@
+// Looks up sheets, names, tables and functions, and says what is wrong when one is not there.
+#include "formula/resolver.hpp"
+
+#include <absl/strings/ascii.h>
+#include <fmt/core.h>
+
+#include <charconv>
+
+#include "filldown/failure.hpp"
+#include "formula/symbols.hpp"
+#include "functions/function.hpp"
+#include "support/nearest_name.hpp"
+#include "value/collation.hpp"
+
+namespace filldown {
+namespace {
+
+expression referring_to(const reference& target) { return {.kind = expression_kind::reference, .target = target}; }
+
+void put_in_order(coordinate& first, coordinate& last) {
+    if (first.absolute == last.absolute && first.index > last.index) std::swap(first, last);
+}
+
+}  // namespace
+
+void resolver::fail(std::string cause, std::string_view place) const {
+    throw formula_failure(std::move(cause), std::string(formula_),
+                          static_cast<std::size_t>(place.data() - formula_.data()));
+}
+
+qualifier resolver::sheets(std::string_view prefix) const {
+    const std::string_view written = prefix.substr(0, prefix.size() - 1);
+    const std::string whole = written.starts_with('\'') ? unquoted(written) : std::string(written);
+    std::string_view name = whole;
+    qualifier where;
+    if (const std::size_t link_end = name.find(']'); link_end != std::string_view::npos) {
+        const char* const end = name.data() + link_end;
+        if (!name.starts_with('[') || std::from_chars(name.data() + 1, end, where.external_link).ptr != end)
+            return {.instead = missing_sheet(whole, prefix)};
+        name.remove_prefix(link_end + 1);
+    }
+    if (name.empty()) return where;
+
+    const std::size_t colon = name.find(':');
+    const auto first = find_sheet(book_, name.substr(0, colon), where.external_link);
+    const auto last =
+        colon == std::string_view::npos ? first : find_sheet(book_, name.substr(colon + 1), where.external_link);
+    if (!first || !last) return {.instead = missing_sheet(whole, prefix)};
+    where.first_sheet = std::min(*first, *last);
+    where.last_sheet = std::max(*first, *last);
+    return where;
+}
+
+std::optional<reference> resolver::cells(const written_cells& written, const qualifier& where) const {
+    const auto sheet =
+        static_cast<std::size_t>(where.first_sheet != reference::own_sheet ? where.first_sheet : origin_.sheet);
+    const std::int32_t row_limit = sheet < book_.sheets.size() ? book_.sheets[sheet].row_limit : excel_rows;
+    reference target{where.first_sheet, where.last_sheet,      {0, true},
+                     {0, true},         {row_limit - 1, true}, {excel_columns - 1, true}};
+    if (written.first.row) {
+        if (std::max(written.first.row->index, written.last.row->index) >= row_limit) return std::nullopt;
+        target.first_row = relative_to(*written.first.row, origin_.row);
+        target.last_row = relative_to(*written.last.row, origin_.row);
+    }
+    if (written.first.column) {
+        target.first_column = relative_to(*written.first.column, origin_.column);
+        target.last_column = relative_to(*written.last.column, origin_.column);
+    }
+    put_in_order(target.first_row, target.last_row);
+    put_in_order(target.first_column, target.last_column);
+    return target;
+}
+
+std::optional<expression> resolver::name(std::string_view spelling, const qualifier& where) const {
+    const bool is_own = where.first_sheet == reference::own_sheet && where.external_link == 0;
+    auto index = find_name(book_, spelling, is_own ? origin_.sheet : where.first_sheet, where.external_link);
+    if (!index) index = find_name(book_, spelling, std::nullopt, where.external_link);
+    if (index) return expression{.kind = expression_kind::name, .index = *index};
+    if (where.external_link != 0) return uncomputable(fmt::format("[{}]!{}", where.external_link, spelling));
+    const table_definition* named = find_table(book_, spelling);
+    if (named == nullptr) return std::nullopt;
+    return referring_to(*selected_rows(*named, {.data = true}));
+}
+
+const function* resolver::callable(std::string_view spelling) const {
+    std::string name(spelling);
+    absl::AsciiStrToUpper(&name);
+    const function* found = find_function(name);
+    // Files spell @ and # as functions.
+    if (found != nullptr && (!found->has(trait::internal) || name == "SINGLE" || name == "ANCHORARRAY")) return found;
+    for (const auto& own : book_.functions) {
+        if (equal_ignoring_case(own->name, spelling)) return own.get();
+    }
+    return nullptr;
+}
+
+const table_definition* resolver::table(std::string_view name) const {
+    if (!name.empty()) return find_table(book_, name);
+    const table_definition* on_sheet = nullptr;
+    std::size_t count = 0;
+    for (const table_definition& candidate : book_.tables) {
+        if (candidate.cells.contains(origin_)) return &candidate;
+        if (candidate.cells.sheet == origin_.sheet && ++count == 1) on_sheet = &candidate;
+    }
+    return count == 1 ? on_sheet : nullptr;
+}
+
+table_selection resolver::selection(std::string_view brackets) const {
+    auto parsed = parse_selection(brackets);
+    if (!parsed) fail("a structured reference reads like [@price], [price] or Sales[[#Totals],[price]]", brackets);
+    return std::move(*parsed);
+}
+
+expression resolver::structured(std::string_view table_name, std::string_view brackets) const {
+    const table_selection chosen = selection(brackets);
+    const table_definition* found = table(table_name);
+    if (found == nullptr) return missing_table(table_name, brackets);
+    auto target = selected_rows(*found, chosen);
+    if (!target) return expression::literal(error_code::ref);
+    for (const std::string& name : chosen.columns) {
+        const auto column = find_table_column(*found, name);
+        if (!column) return missing_column(*found, name, brackets);
+        target->last_column.index = found->cells.first_column + *column;
+        if (&name == &chosen.columns.front()) target->first_column = target->last_column;
+    }
+    put_in_order(target->first_column, target->last_column);
+    return referring_to(*target);
+}
+
+expression resolver::missing_name(std::string_view spelling) const {
+    if (policy_ != unknown_names::refuse) return expression::literal(error_code::name);
+    nearest_name nearest(spelling);
+    if (const table_definition* own = table({})) {
+        for (const std::string& column : own->column_names) nearest.consider(column);
+    }
+    const std::string column = nearest.best();
+    for (const defined_name& other : book_.names) nearest.consider(other.name);
+    for (const table_definition& other : book_.tables) nearest.consider(other.name);
+    std::string hint = nearest.best() == column ? nearest.suggestion("[@", "]") : nearest.suggestion();
+    if (hint.empty())
+        hint = callable(spelling) != nullptr ? "; a function needs brackets after it" : "; text needs double quotes";
+    fail(fmt::format("there is no name {}{}", spelling, hint), spelling);
+}
+
+expression resolver::missing_function(std::string_view spelling) const {
+    const std::string_view name = without_prefixes(spelling);
+    if (is_from_file()) return uncomputable(name);
+    nearest_name nearest(name);
+    for (const function* other : public_functions()) nearest.consider(other->name);
+    for (const auto& own : book_.functions) nearest.consider(own->name);
+    fail(fmt::format("there is no function {}{}", name, nearest.suggestion()), spelling);
+}
+
+expression resolver::missing_sheet(std::string_view name, std::string_view prefix) const {
+    const bool is_external = name.find(']') != std::string_view::npos;
+    if (policy_ != unknown_names::refuse)
+        return is_external ? uncomputable(name) : expression::literal(error_code::ref);
+    if (is_external) fail(fmt::format("{} is in another workbook, of which this one stores no values", name), prefix);
+    nearest_name nearest(name);
+    for (const sheet& other : book_.sheets) nearest.consider(other.name);
+    fail(fmt::format("there is no sheet {}{}", name, nearest.suggestion()), prefix);
+}
+
+expression resolver::missing_table(std::string_view name, std::string_view brackets) const {
+    if (policy_ != unknown_names::refuse) return expression::literal(error_code::ref);
+    if (name.empty()) fail(fmt::format("{} needs a table's name before it here", brackets), brackets);
+    nearest_name nearest(name);
+    for (const table_definition& other : book_.tables) nearest.consider(other.name);
+    fail(fmt::format("there is no table {}{}", name, nearest.suggestion()), name);
+}
+
+expression resolver::missing_column(const table_definition& table, std::string_view name,
+                                    std::string_view brackets) const {
+    if (policy_ != unknown_names::refuse) return expression::literal(error_code::ref);
+    nearest_name nearest(name);
+    for (const std::string& other : table.column_names) nearest.consider(other);
+    std::string hint = nearest.suggestion("\"", "\"");
+    if (hint.empty()) {
+        constexpr std::size_t most_listed = 12;
+        for (std::size_t index = 0; index < std::min(most_listed, table.column_names.size()); ++index)
+            hint += (index == 0 ? "; the columns are " : ", ") + table.column_names[index];
+        if (table.column_names.size() > most_listed) hint += " ...";
+    }
+    const std::size_t at = brackets.find(name);
+    fail(fmt::format("there is no column \"{}\"{}", name, hint),
+         brackets.substr(at != std::string_view::npos ? at : 0));
+}
+
+expression resolver::uncomputable(std::string_view name) const {
+    return {.kind = expression_kind::unknown, .value = intern(name)};
+}
+
+}  // namespace filldown
