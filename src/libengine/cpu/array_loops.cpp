@@ -104,15 +104,9 @@ HWY_INLINE double scan_runs(const Real* group, bool inclusive, double* HWY_RESTR
 }
 
 /// Engines differ in the bits of the NaNs that they make, so all become one.
-template <class D, class Real>
-HWY_INLINE void store_sums(D d, hn::Vec<D> sums, Real* output) {
-    sums = hn::IfThenElse(hn::Eq(sums, sums), sums, hn::Set(d, std::numeric_limits<double>::quiet_NaN()));
-    if constexpr (std::is_same_v<Real, double>) {
-        hn::StoreU(sums, d, output);
-    } else {
-        const hn::Rebind<float, D> narrow;
-        hn::StoreU(hn::DemoteTo(narrow, sums), narrow, output);
-    }
+template <class D>
+HWY_INLINE hn::Vec<D> with_one_nan(D d, hn::Vec<D> sums) {
+    return hn::IfThenElse(hn::Eq(sums, sums), sums, hn::Set(d, std::numeric_limits<double>::quiet_NaN()));
 }
 
 template <class Real>
@@ -123,8 +117,8 @@ void scan_reals(open_runs& before, std::span<const Real> elements, Real* output,
         HWY_ALIGN double sums[group_length + 1], carries[run_length];
         const double total = scan_runs(group, inclusive, sums, carries);
 
-        Real padded[group_length];
-        Real* const results = length < group_length ? padded : output + first;
+        double* results = sums;
+        if constexpr (std::is_same_v<Real, double>) results = length == group_length ? output + first : sums;
         for (std::size_t i = 0; i < group_length; i += 2 * lanes) {
             auto carry = hn::Set(d, carries[i / run_length]);
             auto left = hn::Add(carry, hn::Load(d, sums + i)), right = hn::Add(carry, hn::Load(d, sums + i + lanes));
@@ -133,10 +127,15 @@ void scan_reals(open_runs& before, std::span<const Real> elements, Real* output,
                 left = hn::Add(carry, left);
                 right = hn::Add(carry, right);
             }
-            store_sums(d, left, results + i);
-            store_sums(d, right, results + i + lanes);
+            hn::StoreU(with_one_nan(d, left), d, results + i);
+            hn::StoreU(with_one_nan(d, right), d, results + i + lanes);
         }
-        if (length < group_length) std::copy_n(padded, length, output + first);
+        // The compiler narrows these, since Highway's scalar target would stop short of infinity.
+        if (length < group_length) {
+            std::copy_n(sums, length, output + first);
+        } else if (results == sums) {
+            std::copy_n(sums, group_length, output + first);
+        }
         before.push(total);
     });
 }

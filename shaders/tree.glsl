@@ -1,0 +1,89 @@
+// The fixed tree of scan and reduce: runs of 16 combine from left to right, then runs of their totals, and so on.
+// A partial result is 64 bits: a float64 for a sum of floats, and otherwise an unsigned integer.
+#include "arrays.glsl"
+
+layout(constant_id = 0) const bool real = false;
+layout(constant_id = 1) const bool wide = false;
+layout(constant_id = 2) const uint reduction = 0;
+
+const uint sum = 0, minimum = 1, maximum = 2;
+const uint run_length = 16;
+
+// A float with no bits below its top word. Mesa 22 folds a choice between constant vectors wrongly, so this has none.
+uvec2 float_with(uint float64_top, uint float32_bits) { return uvec2(wide ? 0 : float32_bits, wide ? float64_top : 0); }
+
+uvec2 identity() {
+    if (reduction == sum) return uvec2(0);
+    if (!real) return uvec2(reduction == minimum ? ~0u : 0u, 0);
+    const uint sign = reduction == minimum ? 0u : sign_bit;
+    return to_ordered(wide, float_with(0x7ff00000u | sign, 0x7f800000u | sign));
+}
+
+uvec2 add_normal(uvec2 a, uvec2 b) {
+    precise const double total = packDouble2x32(a) + packDouble2x32(b);
+    return unpackDouble2x32(total);
+}
+
+// A device may flush subnormals to zero, so tiny numbers are added at 2^128 times their size.
+const uint exponent_one = 1u << 20, scaling = 128 * exponent_one;
+
+uvec2 scale_up(uvec2 x) {
+    if ((x.y & ~sign_bit) >= exponent_one) return x + uvec2(0, scaling);
+    const uvec2 leading_one = uvec2(0, scaling + exponent_one);
+    return add_normal(x + leading_one, leading_one | uvec2(0, ~x.y & sign_bit));
+}
+
+uvec2 scale_down(uvec2 x) {
+    const uvec2 leading_one = uvec2(0, scaling + exponent_one);
+    if ((x.y & ~sign_bit) >= leading_one.y) return x - uvec2(0, scaling);
+    return add_normal(x, leading_one | uvec2(0, x.y & sign_bit)) - leading_one;
+}
+
+uvec2 add_reals(uvec2 a, uvec2 b) {
+    if (!wide || max(a.y & ~sign_bit, b.y & ~sign_bit) >= scaling) return add_normal(a, b);
+    return scale_down(add_normal(scale_up(a), scale_up(b)));
+}
+
+uvec2 combine(uvec2 a, uvec2 b) {
+    if (reduction == sum) return real ? add_reals(a, b) : uvec2(a.x + b.x, 0);
+    return (packUint2x32(a) < packUint2x32(b)) == (reduction == minimum) ? a : b;
+}
+
+bool is_nan(bool is_wide, uvec2 bits) {
+    if (is_wide) return packUint2x32(uvec2(bits.x, bits.y & ~sign_bit)) > 0x7ff0000000000000ul;
+    return (bits.x & ~sign_bit) > 0x7f800000u;
+}
+
+const double float32_step = 1.40129846432481707092372958328991613e-45lf;  // 2^-149
+const uint least_normal_float32 = 1u << 23;
+
+uvec2 widen(uint bits) {
+    const uint magnitude = bits & ~sign_bit;
+    if (magnitude >= least_normal_float32) return unpackDouble2x32(double(uintBitsToFloat(bits)));
+    return unpackDouble2x32(double(magnitude) * float32_step) | uvec2(0, bits & sign_bit);
+}
+
+// A sum of float32 is a whole number of steps, so one that is subnormal needs no rounding.
+uint narrow(uvec2 bits) {
+    const double steps = abs(packDouble2x32(bits)) * (1.0lf / float32_step);
+    if (steps < double(least_normal_float32)) return uint(steps) | (bits.y & sign_bit);
+    return floatBitsToUint(float(packDouble2x32(bits)));
+}
+
+uvec2 to_partial(uvec2 element) {
+    if (!real) return element;
+    if (reduction == sum) return wide ? element : widen(element.x);
+    // The two ends of the order are NaNs, and a NaN must win.
+    if (is_nan(wide, element)) return uvec2(reduction == minimum ? 0 : ~0u) & uvec2(~0u, wide ? ~0u : 0);
+    return to_ordered(wide, element);
+}
+
+// Devices differ in the sign of a zero sum and in the bits of a NaN, so each has one form.
+uvec2 to_element(uvec2 partial) {
+    if (!real) return partial;
+    const uvec2 bits = reduction == sum ? partial : from_ordered(wide, partial);
+    if (is_nan(wide || reduction == sum, bits)) return float_with(0x7ff80000u, 0x7fc00000u);
+    if (reduction != sum) return bits;
+    if (bits == uvec2(0, sign_bit)) return uvec2(0);
+    return wide ? bits : uvec2(narrow(bits), 0);
+}
