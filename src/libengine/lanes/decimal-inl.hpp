@@ -13,7 +13,7 @@ inline extended times_power_of_ten(real value, word exponent) {
 }
 
 /// The double that is nearest to the number's first 15 digits, with halves rounded away from zero.
-[[gnu::noinline]] inline real round_to_15_digits(real number) {
+FILLDOWN_OUT_OF_LINE real round_to_15_digits(real number) {
     const real magnitude = abs(number);
     const real binary_exponent = to_real(bits_of(magnitude) >> 52) - 1023;
     const word shift = to_integer(14 - floor(binary_exponent * 0.30102999566398120));

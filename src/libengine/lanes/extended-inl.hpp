@@ -1,9 +1,13 @@
 // Numbers of about 104 bits, as sums of two reals, and other work on a real's bits. No fused multiply-add is needed.
 #include "lanes/coefficients.hpp"
 
+/// For a big routine that many functions call: compiled once a file, with its own helpers inlined.
+#define FILLDOWN_OUT_OF_LINE [[gnu::noinline, gnu::flatten]] inline
+
 FILLDOWN_LANES_BEGIN
 
 inline constexpr double infinity = std::numeric_limits<double>::infinity();
+inline constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
 inline constexpr double largest_real = std::numeric_limits<double>::max();
 inline constexpr double smallest_real = std::numeric_limits<double>::min();
 inline constexpr std::uint64_t sign_bit = std::uint64_t{1} << 63;
@@ -53,6 +57,29 @@ inline extended exact_product(real a, real b) {
 inline extended times(extended a, real b) {
     const extended product = exact_product(a.high, b);
     return exact_ordered_sum(product.high, product.low + a.low * b);
+}
+
+inline extended times(extended a, extended b) {
+    const extended product = exact_product(a.high, b.high);
+    return exact_ordered_sum(product.high, product.low + (a.high * b.low + a.low * b.high));
+}
+
+inline extended plus(extended a, extended b) {
+    const extended sum = exact_sum(a.high, b.high);
+    return exact_ordered_sum(sum.high, sum.low + (a.low + b.low));
+}
+
+inline extended select(mask condition, extended yes, extended no) {
+    return {select(condition, yes.high, no.high), select(condition, yes.low, no.low)};
+}
+
+inline extended as_extended(const double (&parts)[2]) { return {parts[0], parts[1]}; }
+
+/// Rounded once.
+inline real quotient(extended a, extended b) {
+    const real estimate = a.high / b.high;
+    const extended back = exact_product(estimate, b.high);
+    return estimate + (((a.high - back.high) - back.low) + (a.low - estimate * b.low)) / b.high;
 }
 
 FILLDOWN_LANES_END
