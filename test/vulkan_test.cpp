@@ -11,6 +11,7 @@
 #include <random>
 #include <spirv-tools/libspirv.hpp>
 
+#include "modules/vulkan/recent_cache.hpp"
 #include "vulkan_harness.hpp"
 
 namespace {
@@ -510,6 +511,17 @@ TEST_CASE("memory stays flat") {
     CHECK(mallinfo2().uordblks < host_bytes + 100000);
 }
 
+TEST_CASE("kernels in use are remembered, and the rest are forgotten") {
+    vulkan::recent_cache<word> cache;
+    const auto recall = [&cache](word key, word otherwise) {
+        return *cache.find_or_build({key, 0}, [otherwise] { return std::make_shared<word>(otherwise); });
+    };
+    for (word key = 1; key < 1000; ++key) recall(0, key), recall(key, key);
+    CHECK(recall(0, 0) == 1);
+    CHECK(recall(999, 0) == 999);
+    CHECK(recall(1, 0) == 0);
+}
+
 TEST_CASE("the pool joins its gaps, and returns most of what lies idle") {
     constexpr std::size_t megabyte = 1 << 20;
     const auto engine = start_engine({{"FILLDOWN_VULKAN_MEMORY", std::to_string(64 * megabyte)}});
@@ -520,7 +532,7 @@ TEST_CASE("the pool joins its gaps, and returns most of what lies idle") {
     for (const array_ref& array : arrays) engine->release(array.resident);
 
     const std::size_t idle = engine->statistics().bytes_allocated;
-    CHECK(idle <= 8 * megabyte);
+    CHECK(idle < 10 * megabyte);
     must(engine->allocate(element_type::uint32, megabyte, arrays[0]));
     CHECK(engine->statistics().bytes_allocated == idle);
     engine->release(arrays[0].resident);

@@ -71,8 +71,14 @@ void device::wait(VkFence done) {
 
 VkResult device::wait_bounded(VkFence done) const {
     using namespace std::chrono_literals;
+    const bool software = physical_.description.kind == device_kind::software;
+    // Waking from sleep can take longer than a kernel does, so a GPU is polled at first.
+    const auto end_of_polling = std::chrono::steady_clock::now() + 1ms;
+    while (!software && std::chrono::steady_clock::now() < end_of_polling) {
+        if (const VkResult state = vkGetFenceStatus(handle_, done); state != VK_NOT_READY) return state;
+    }
     // A software device compiles as it runs, and shares its cores with everything else.
-    const std::chrono::nanoseconds patience = physical_.description.kind == device_kind::software ? 300s : 30s;
+    const std::chrono::nanoseconds patience = software ? 300s : 30s;
     return vkWaitForFences(handle_, 1, &done, VK_TRUE, patience.count());
 }
 

@@ -17,6 +17,7 @@ host_layout::host_layout(std::vector<std::span<std::byte>> arrays) {
         if (piece* last = pieces_.empty() ? nullptr : &pieces_.back();
             last && before(array.data(), last->host + last->size)) {
             last->size = std::max(last->size, array.data() - last->host + array.size());
+            has_overlaps_ = true;
             continue;
         }
         const std::size_t misalignment = reinterpret_cast<std::uintptr_t>(array.data()) % sizeof(std::uint64_t);

@@ -22,6 +22,7 @@ public:
 
     std::span<const piece> pieces() const { return pieces_; }
     std::size_t size() const { return pieces_.empty() ? 0 : pieces_.back().offset + pieces_.back().size; }
+    bool has_overlaps() const { return has_overlaps_; }
 
     /// The offset of a byte of one of the arrays.
     std::size_t offset_of(const std::byte* host) const;
@@ -30,6 +31,7 @@ public:
 
 private:
     std::vector<piece> pieces_;
+    bool has_overlaps_ = false;
 };
 
 }  // namespace filldown::vulkan

@@ -47,7 +47,7 @@ settings read_settings() {
         .lowest_limits = number_of("FILLDOWN_VULKAN_LOWEST_LIMITS", 0) != 0,
         .hide_float64 = number_of("FILLDOWN_VULKAN_NO_FLOAT64", 0) != 0,
         .memory_bytes = number_of("FILLDOWN_VULKAN_MEMORY", UINT64_MAX),
-        .tile_bytes = number_of("FILLDOWN_VULKAN_TILE", 16 << 20),
+        .tile_bytes = number_of("FILLDOWN_VULKAN_TILE", 8 << 20),
         .submit_work = number_of("FILLDOWN_VULKAN_SUBMIT_WORK", 0),
         .look_back = switch_of("FILLDOWN_VULKAN_LOOK_BACK"),
         .fault = text_of("FILLDOWN_VULKAN_FAULT"),

@@ -10,7 +10,7 @@ namespace filldown::vulkan {
 
 struct settings {
     bool validate;       ///< Run under the validation layer, where any message fails the call.
-    bool force_staging;  ///< Treat device memory as if the host could not see it.
+    bool force_staging;  ///< Always copy between staging and device memory.
     bool lowest_limits;  ///< Use only the limits that every device guarantees.
     bool hide_float64;
     std::uint64_t memory_bytes;

@@ -4,6 +4,7 @@
 #include <spirv/unified1/GLSL.std.450.h>
 
 #include <algorithm>
+#include <map>
 #include <string>
 
 #include "modules/vulkan/errors.hpp"
@@ -13,6 +14,8 @@ namespace filldown::vulkan {
 namespace {
 
 using enum primitive_type;
+
+constexpr std::size_t most_early_loads = 8;
 
 struct translation {
     opcode operation;
@@ -89,6 +92,7 @@ public:
         row_in_tile_ = invocation_index();
         const auto in_range = code_.begin_if(
             code_.value(spv::OpULessThan, types_.boolean, {row_in_tile_, memory_.parameter(row_count_parameter)}));
+        load_early();
         for (const instruction& next : program) values_.push_back(translate(next));
         expect(open_.empty(), "is missing: a branch or a loop has no end");
         code_.end_if(in_range);
@@ -200,7 +204,17 @@ private:
         return operand(next.a, bits);
     }
 
+    /// Loads that start together wait for memory together. Only a few do, since each holds registers until it is used.
+    void load_early() {
+        for (std::size_t index = 0; index < arrays_.size() && loaded_early_.size() < most_early_loads; ++index) {
+            if (arrays_[index].use != array_use::load) continue;
+            loaded_early_.emplace(index, load({.operation = opcode::load, .type = bits, .immediate = index}));
+        }
+    }
+
     spirv_id load(const instruction& next) {
+        const auto early = loaded_early_.find(next.immediate);
+        if (early != loaded_early_.end() && next.operation == opcode::load) return early->second;
         const auto& [array, use] = array_of(next);
         return memory_.load(memory_.parameter(first_array_parameter + next.immediate), element_index(next), array.type,
                             is_written(use));
@@ -302,6 +316,7 @@ private:
     kernel_memory memory_;
 
     spirv_id row_in_tile_ = 0;
+    std::map<std::uint64_t, spirv_id> loaded_early_;
     std::vector<value> values_;
     std::vector<construct> open_;
 };

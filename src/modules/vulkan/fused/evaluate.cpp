@@ -41,7 +41,7 @@ void check_arguments(const fused_kernel& kernel, const evaluation& work) {
         throw loops_too_long();
 }
 
-/// Host arrays, and their place in device memory.
+/// Host arrays, and where the kernel finds them.
 struct mirror {
     host_layout layout;
     buffer_range range;
@@ -134,12 +134,16 @@ private:
         return rows.count;
     }
 
+    /// Bytes that the kernel touches once stay in staging memory, so that it computes while they cross the bus.
+    mirror place(batch& commands, const host_layout& layout) const {
+        const bool copied = layout.has_overlaps() || kernel_.has_loops || gpu_.options.force_staging;
+        return {layout, copied ? commands.scratch(layout.size()) : commands.staging(layout.size())};
+    }
+
     std::unique_ptr<tile> record_tile(row_span rows) {
         auto next = std::make_unique<tile>(gpu_);
-        mirror loaded{host_arrays(array_use::load, rows)};
-        mirror stored{host_arrays(array_use::store, rows)};
-        loaded.range = next->commands.scratch(loaded.layout.size());
-        stored.range = next->commands.scratch(stored.layout.size());
+        const mirror loaded = place(next->commands, host_arrays(array_use::load, rows));
+        const mirror stored = place(next->commands, host_arrays(array_use::store, rows));
         next->upload(loaded.layout, loaded.range);
 
         const buffer_range flags = record_kernel(next->commands, rows, loaded, stored);

@@ -72,7 +72,8 @@ fused_kernel::fused_kernel(context& gpu, const evaluation& work) {
         require(one.operation != opcode::raise || one.immediate < work.array_count,
                 "a program raises a flag that it does not have");
     }
-    guards_loops = gpu.physical().properties_1_2.driverID == VK_DRIVER_ID_MESA_LLVMPIPE && uses(program, opcode::loop);
+    has_loops = uses(program, opcode::loop);
+    guards_loops = has_loops && gpu.physical().properties_1_2.driverID == VK_DRIVER_ID_MESA_LLVMPIPE;
     if (guards_loops) append_loop_guard(program, work.array_count);
 
     parameters = lay_out(program, work.array_count, gpu.physical());

@@ -14,6 +14,7 @@ inline constexpr std::uint64_t lavapipe_iteration_limit = 65535;
 struct fused_kernel {
     fused_kernel(context& gpu, const evaluation& work);
 
+    bool has_loops;
     /// Whether the kernel reports loops that were cut short, in one more flag after those of its arrays.
     bool guards_loops;
     parameter_layout parameters;
