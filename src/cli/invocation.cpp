@@ -3,9 +3,12 @@
 #include <fmt/core.h>
 
 #include <chrono>
+#include <limits>
+#include <random>
 
 #include "cli/terminal.hpp"
 #include "plan/evaluate_runs.hpp"
+#include "value/calendar.hpp"
 #include "workbook/book.hpp"
 
 namespace filldown::cli {
@@ -34,6 +37,7 @@ option_group engine_option_group() {
              {"device", "DEVICE", "a device's index, or part of its name (FILLDOWN_DEVICE)"},
              {"strict", "", "fail instead of falling back to the CPU (FILLDOWN_STRICT=1)"},
              {"threads", "N", "CPU threads; 0, the default, is all cores (FILLDOWN_THREADS)"},
+             {"seed", "N", "makes RAND and its like repeatable"},
              {"report", "FILE", "write the engine, the cell counts and the times as JSON"}}};
 }
 
@@ -60,6 +64,13 @@ invocation::~invocation() = default;
 const engine& invocation::engine() {
     if (!engine_) engine_.emplace(options);
     return *engine_;
+}
+
+void invocation::prepare(book_settings& settings) const {
+    const std::optional<std::size_t> seed = given.number("seed", 0, std::numeric_limits<std::size_t>::max());
+    std::random_device random;
+    settings.seed = seed ? *seed : std::uniform_int_distribution<std::uint64_t>()(random);
+    settings.now = local_time(date_system::from_1900);
 }
 
 void invocation::timed(phase spent_on, function_ref<void()> work) {

@@ -14,6 +14,7 @@
 
 namespace filldown {
 class book;
+struct book_settings;
 struct run_account;
 }  // namespace filldown
 
@@ -21,7 +22,7 @@ namespace filldown::cli {
 
 enum class phase { read, compute, write };
 
-/// --engine, --device, --strict, --threads and --report.
+/// --engine, --device, --strict, --threads, --seed and --report.
 option_group engine_option_group();
 
 class invocation {
@@ -34,6 +35,9 @@ public:
     /// The variables, with the options over them. A command may change them before it first asks for `engine`.
     engine_options options;
     const filldown::engine& engine();
+
+    /// Gives a book the time of day, and the seed of --seed or else a new one.
+    void prepare(book_settings& settings) const;
 
     /// Runs `work`, and adds its time to the report.
     void timed(phase spent_on, function_ref<void()> work);

@@ -1,0 +1,204 @@
+// filldown eval
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <set>
+
+#include "cli/commands.hpp"
+#include "cli/formula_columns.hpp"
+#include "cli/table_files.hpp"
+#include "support/nearest_name.hpp"
+#include "value/collation.hpp"
+
+namespace filldown::cli {
+namespace {
+
+/// Keeps a chunk small where rows are short and formulas many.
+constexpr std::size_t cells_in_chunk = 1 << 21;
+
+struct table_file {
+    std::string name, path;
+};
+
+bool has_name(std::span<const table_file> files, std::string_view name) {
+    return std::ranges::any_of(files, [&](const table_file& file) { return equal_ignoring_case(file.name, name); });
+}
+
+/// The input, named after its file as Excel would name it, and then each --table.
+std::vector<table_file> table_files(const arguments& given) {
+    const std::string& input = given.operands().front();
+    std::vector<table_file> files;
+    for (const std::string& typed : given.values("table")) {
+        const std::size_t equals = typed.find('=');
+        if (equals == typed.npos || equals == 0) {
+            throw usage_failure(fmt::format("--table takes NAME=FILE, not '{}'", typed));
+        }
+        const table_file file{typed.substr(0, equals), typed.substr(equals + 1)};
+        if (has_name(files, file.name)) throw usage_failure(fmt::format("two tables are named '{}'", file.name));
+        if (!same_file(file.path, input) && same_file(file.path, given.value("output").value_or("-"))) {
+            throw usage_failure(fmt::format("-o would overwrite the table {}", file.path));
+        }
+        files.push_back(file);
+    }
+    const std::string base = input.substr(input.rfind('/') + 1);
+    std::string name = base.substr(0, base.rfind('.'));
+    if (name.empty() || input == "-") name = "input";
+    while (has_name(files, name)) name += '_';
+    files.insert(files.begin(), {name, input});
+    if (std::ranges::count(files, "-", &table_file::path) > 1) throw usage_failure("only one table can be '-'");
+    return files;
+}
+
+void check_text_columns(const arguments& given, const book& workbook) {
+    for (const std::string& typed : given.values("text")) {
+        nearest_name nearest(typed);
+        bool exists = false;
+        for (const table_definition& table : workbook.tables) {
+            for (const std::string& name : table.column_names) {
+                nearest.consider(name);
+                exists = exists || equal_ignoring_case(name, typed);
+            }
+        }
+        if (!exists) throw usage_failure(fmt::format("--text: there is no column '{}'{}", typed, nearest.suggestion()));
+    }
+}
+
+class evaluation {
+public:
+    explicit evaluation(invocation& call)
+        : call_(call), progress_(call.given.has("output") || isatty(STDOUT_FILENO) == 0) {
+        std::vector<formula_column> added = read_formula_columns(call.given.values("formula"));
+        std::vector<std::string> names(added.size());
+        std::ranges::transform(added, names.begin(), &formula_column::name);
+        call.prepare(workbook_.settings);
+        call.timed(phase::read, [&] { open_tables(); });
+        check_text_columns(call.given, workbook_);
+        formulas_.emplace(workbook_, 0, std::move(added), call.engine().engines());
+        formulas_->graph.settings.accounts = call.accounts();
+        sink_ = open_output_table(call, *sources_.front(), names);
+    }
+
+    exit_status run() {
+        call_.timed(phase::read, [&] { load_further_tables(); });
+        const row_request request = main_request();
+        std::size_t rows = 0, chunks = 0;
+        for (std::size_t count = 0; (count = do_chunk(request, rows)) > 0; rows += count) ++chunks;
+        if (call_.explaining()) explain_streaming(rows, chunks);
+        call_.timed(phase::write, [&] { sink_->commit(); });
+        return problems_.empty() ? exit_status::done : exit_status::look_at_it;
+    }
+
+private:
+    void open_tables() {
+        for (const table_file& file : table_files(call_.given)) {
+            const table_role role = sources_.empty() ? table_role::main : table_role::further;
+            sources_.push_back(open_table(call_, file.path, role, progress_));
+            add_table(workbook_, file.name, sources_.back()->header());
+        }
+    }
+
+    row_request request_for(std::size_t table) {
+        return {.texts = workbook_.texts, .wanted = formulas_->columns_read(table), .dates = workbook_.settings.dates};
+    }
+
+    void load_further_tables() {
+        for (std::size_t table = 1; table < sources_.size(); ++table) {
+            place_rows(workbook_, table, sources_[table]->read_rows(request_for(table)));
+        }
+        sources_.resize(1);
+    }
+
+    row_request main_request() {
+        row_request request = request_for(0);
+        std::fill(request.wanted.begin() + static_cast<std::ptrdiff_t>(sink_->copied_columns()), request.wanted.end(),
+                  true);
+        const auto unread = static_cast<std::size_t>(std::ranges::count(request.wanted, false));
+        if (formulas_->can_stream()) {
+            request.about_rows = cells_in_chunk / (workbook_.tables.front().cells.columns() - unread);
+        } else {
+            formulas_->graph.settings.progress = [this](std::uint64_t done, std::uint64_t total) {
+                progress_.show("computing", done > 0 ? static_cast<double>(done) / static_cast<double>(total) : -1);
+                return true;
+            };
+        }
+        return request;
+    }
+
+    /// Returns how many rows it had.
+    std::size_t do_chunk(const row_request& request, std::size_t rows_done) {
+        const auto show = [&](std::string_view activity) {
+            if (!formulas_->can_stream()) progress_.show(activity);
+        };
+        table_rows rows;
+        if (rows_done > 0 && formulas_->can_stream()) call_.timed(phase::compute, [&] { formulas_->release_rows(); });
+        call_.timed(phase::read, [&] { rows = sources_.front()->read_rows(request); });
+        if (rows.count == 0) return 0;
+        show("computing");
+        call_.timed(phase::compute, [&] { formulas_->compute(rows, rows_done + 1); });
+        note_problems();
+        call_.explain(workbook_, [&](const run_account& account) { return formulas_->describe(account.cells); });
+        formulas_->graph.settings.accounts = nullptr;
+        show("writing");
+        if (!call_.explaining()) call_.timed(phase::write, [&] { sink_->write_rows(rows, workbook_.texts); });
+        return rows.count;
+    }
+
+    /// Each is named once for a column, however many chunks have it.
+    void note_problems() {
+        for (const calculation_problem& problem : formulas_->graph.problems()) {
+            for (const area& cells : problem.cells) {
+                if (!problems_.emplace(cells.first_column, problem.cause).second) continue;
+                note(fmt::format("cannot compute {} ({}): {}", to_string(cells), formulas_->describe(cells),
+                                 problem.cause));
+            }
+        }
+    }
+
+    void explain_streaming(std::size_t rows, std::size_t chunks) const {
+        if (!formulas_->can_stream()) {
+            print(fmt::format("{} rows, held in memory, since a formula may read other rows than its own.\n", rows));
+        } else if (chunks > 1) {
+            print(fmt::format("{} rows, streamed in {} chunks, of which this was the first.\n", rows, chunks));
+        } else {
+            print(fmt::format("{} rows; more would stream, since no formula reads another row.\n", rows));
+        }
+    }
+
+    invocation& call_;
+    progress_bar progress_;
+    book workbook_;
+    /// In the order of the book's tables; the input is the first.
+    std::vector<std::unique_ptr<table_source>> sources_;
+    std::optional<formula_columns> formulas_;
+    std::unique_ptr<table_sink> sink_;
+    std::set<std::pair<std::int32_t, std::string>> problems_;
+};
+
+const command_entry entry({
+    .name = "eval",
+    .synopsis = "INPUT -f 'NAME=FORMULA'... [--table NAME=FILE]... [-o OUTPUT]",
+    .summary = "Append a column to a table for each formula",
+    .details = R"(INPUT is a table with a header row, or - for standard input. A formula is what you would type in
+row 2 and fill down: A2*B2, [@price]*[@qty], SUM([price]), SUM($A$2:A2). It may use the other new
+columns, and the rows above it in its own. When no formula reads another row, a file of any size
+streams through in little memory.
+
+Examples:
+  filldown eval orders.csv -f 'total=[@price]*[@qty]' -f 'share=[@total]/SUM([total])' -o out.csv
+  filldown eval orders.csv --table tax=rates.csv -f 'rate=XLOOKUP([@state],tax[state],tax[rate])'
+)",
+    .least_operands = 1,
+    .most_operands = 1,
+    .options = {{"formula,f", "NAME=FORMULA", "a column to append", true},
+                {"table", "NAME=FILE", "a further file, as a sheet and a table of that name", true},
+                {"sheet", "NAME", "which sheet of a workbook is the table"},
+                {"output,o", "OUTPUT",
+                 "where to write, in the format of its extension; without it, CSV goes to standard output"}},
+    .shared_options = {csv_reading_options(), csv_writing_options()},
+    .explainable = true,
+    .run = [](invocation& call) { return evaluation(call).run(); },
+});
+
+}  // namespace
+}  // namespace filldown::cli

@@ -1,0 +1,34 @@
+// Opens a table's file in the format that its name says, with the options that the user gave.
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "cli/invocation.hpp"
+#include "cli/terminal.hpp"
+#include "io/csv/options.hpp"
+#include "io/table.hpp"
+
+namespace filldown::cli {
+
+/// --header-row, --encoding, --separator and the like.
+option_group csv_reading_options();
+/// --verbatim and the like.
+option_group csv_writing_options();
+
+/// The options that say where a table lies in its file are for the main one alone.
+enum class table_role { main, further };
+
+std::unique_ptr<table_source> open_table(const invocation& call, const std::string& path, table_role role,
+                                         progress_bar& progress);
+
+/// For -o or standard output: the source's columns, and then new ones. Under `explain` it writes nowhere.
+std::unique_ptr<table_sink> open_output_table(const invocation& call, const table_source& source,
+                                              std::span<const std::string> new_columns);
+
+/// For CSV that a command writes by itself.
+csv::write_options csv_writing(const invocation& call, char usual_separator = ',');
+
+}  // namespace filldown::cli

@@ -1,0 +1,24 @@
+// Tells the separator and the header row from the start of a file.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "io/csv/options.hpp"
+
+namespace filldown::csv {
+
+struct layout {
+    char separator = ',';
+    /// Whether a space follows each separator, and so is no part of the field.
+    bool spaced = false;
+    std::vector<std::string> header;  ///< Without quotes.
+    std::size_t body_offset = 0;
+};
+
+/// `text` is followed by `scan_padding` bytes. Throws failure, with `name` in the message, if it has no header.
+layout tell_layout(std::string_view text, const std::string& name, const read_options& options);
+
+}  // namespace filldown::csv

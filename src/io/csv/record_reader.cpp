@@ -1,0 +1,179 @@
+#include "io/csv/record_reader.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+#include "filldown/failure.hpp"
+#include "io/csv/spaces.hpp"
+#include "support/parallel.hpp"
+#include "value/collation.hpp"
+
+namespace filldown::csv {
+namespace {
+
+/// A header has to end within this much text.
+constexpr std::size_t opening_bytes = 2 << 20;
+
+/// Each piece is first scanned as if the line that it starts on began a record, which only a quoted line break makes
+/// untrue. Those that turn out not to start where the one before ended are scanned again.
+std::vector<record_piece> scan_pieces(std::string_view text, std::size_t begin, std::size_t piece_bytes,
+                                      const scan_rules& rules) {
+    std::vector<std::size_t> edges{begin};
+    while (edges.back() < text.size()) edges.push_back(next_line(text, edges.back() + piece_bytes));
+    std::vector<record_piece> pieces(edges.size() - 1);
+    const auto scan = [&](std::size_t index, std::size_t from) {
+        pieces[index] = scan_records(text, from, edges[index + 1], rules);
+    };
+    const auto is_cut_short = [&](std::size_t index) { return pieces[index].end < edges[index + 1]; };
+
+    parallel_for_each(pieces.size(), [&](std::size_t index) { scan(index, edges[index]); });
+    // A scan from a wrong start mostly falls into step, so its end is worth one more round in parallel.
+    std::vector<std::pair<std::size_t, std::size_t>> again;
+    for (std::size_t index = 1; index < pieces.size(); ++index) {
+        const std::size_t from = pieces[index - 1].end;
+        if (from > edges[index]) again.emplace_back(index, from);
+    }
+    parallel_for_each(again.size(), [&](std::size_t each) { scan(again[each].first, again[each].second); });
+    for (std::size_t index = 0; index < pieces.size(); ++index) {
+        if (index > 0 && pieces[index].begin != pieces[index - 1].end) scan(index, pieces[index - 1].end);
+        if (is_cut_short(index)) pieces.resize(index + 1);
+    }
+    return pieces;
+}
+
+/// Leaves out the last row for as long as `is_unwanted` says so of it. The last piece that remains has a row.
+void drop_last_rows_while(record_batch& batch, function_ref<bool(record)> is_unwanted) {
+    for (; !batch.pieces.empty(); batch.pieces.pop_back()) {
+        record_piece& piece = batch.pieces.back();
+        std::size_t kept = piece.size();
+        while (kept > 0 && is_unwanted(piece[kept - 1])) --kept;
+        if (kept < piece.size()) piece.truncate(kept);
+        if (kept > 0) return;
+    }
+}
+
+bool names_a_total(std::string_view field) {
+    constexpr std::string_view words[] = {"total", "totals", "total:", "grand total"};
+    return std::ranges::any_of(words, [&](std::string_view word) { return equal_ignoring_case(trimmed(field), word); });
+}
+
+}  // namespace
+
+std::size_t record_batch::rows() const {
+    return std::accumulate(pieces.begin(), pieces.end(), std::size_t{0},
+                           [](std::size_t sum, const record_piece& piece) { return sum + piece.size(); });
+}
+
+record_reader::record_reader(const std::string& path, const read_options& options)
+    : options_(options), input_(path, options) {
+    fill(opening_bytes);
+    const std::string_view text(text_.get(), size_);
+    check_decoding();
+    layout_ = tell_layout(text, name(), options);
+    begin_ = layout_.body_offset;
+    line_ += count_line_breaks(text.substr(0, begin_));
+    const std::string_view first_rows = text.substr(begin_, 4096);
+    bytes_per_row_ = first_rows.size() / (count_line_breaks(first_rows) + 1) + 1;
+}
+
+void record_reader::fail(std::size_t line, std::string_view cause) const {
+    throw failure(fmt::format("{}, line {}: {}", name(), line, cause));
+}
+
+void record_reader::fill(std::size_t bytes) {
+    const std::size_t held = size_ - begin_;
+    if (ended_ || held >= bytes) return;
+    std::shared_ptr<char[]> larger = allocate_pooled<char>(bytes + 1 + scan_padding);
+    std::copy_n(text_.get() + begin_, held, larger.get());
+    text_ = std::move(larger);
+    char* const text = text_.get();
+    begin_ = 0;
+    size_ = held + input_.read({text + held, bytes - held});
+    ended_ = size_ < bytes;
+    if (ended_ && size_ > 0 && input_.fault().empty() && text[size_ - 1] != '\n') text[size_++] = '\n';
+    std::fill_n(text + size_, scan_padding, '\0');
+}
+
+void record_reader::check_decoding() const {
+    if (input_.fault().empty()) return;
+    fail(line_ + count_line_breaks({text_.get() + begin_, size_ - begin_}), input_.fault());
+}
+
+record_batch record_reader::read(std::size_t about_rows) {
+    std::size_t bytes = std::min(options_.batch_bytes, std::min(about_rows, options_.batch_bytes) * bytes_per_row_);
+    for (;; bytes = std::min(2 * bytes, longest_record)) {
+        fill(bytes);
+        check_decoding();
+        const bool is_last = ended_ && size_ - begin_ <= bytes;
+        const bool is_longest = bytes >= longest_record && !is_last;
+        record_batch batch = scan(is_last ? size_ : begin_ + bytes, is_last || is_longest);
+        // Whether rows are the last shows only at the end of the file, so they wait for the next batch.
+        std::size_t footer = 0;
+        if (!is_longest || options_.footer_rows > 0) {
+            drop_last_rows_while(batch,
+                                 [&](record row) { return row.reach() == 0 || footer++ < options_.footer_rows; });
+        }
+        check_widths(batch);
+
+        const std::size_t rows = batch.rows(), start = begin_;
+        for (const record_piece& piece : batch.pieces) {
+            line_ += piece.line_breaks;
+            begin_ = piece.end;
+        }
+        if (rows > 0) bytes_per_row_ = (begin_ - start) / rows + 1;
+        if (is_last) {
+            note_totals_row(batch);
+            begin_ = size_;
+        }
+        if (rows > 0 || is_last) return batch;
+        if (is_longest && begin_ == start)
+            fail(line_, fmt::format("this row is over {} MB long", longest_record >> 20));
+    }
+}
+
+record_batch record_reader::scan(std::size_t end, bool quotes_must_close) const {
+    std::string_view text(text_.get(), end);
+    // The LF that goes with it may be yet to come.
+    if (text.ends_with('\r')) text.remove_suffix(1);
+    // In a table of one column, an empty line is a blank cell.
+    const scan_rules rules{.separator = layout_.separator, .keep_empty_lines = layout_.header.size() == 1};
+    record_batch batch{text_, begin_, line_, scan_pieces(text, begin_, options_.piece_bytes, rules)};
+    if (batch.pieces.empty()) return batch;
+    const record_piece& last = batch.pieces.back();
+    const bool fills_batch = (ended_ && end == size_) || last.end == begin_;
+    if (last.open_quote && (last.quote_is_stray || (quotes_must_close && fills_batch))) {
+        fail(batch.line_at(*last.open_quote), "a quote is opened and not closed");
+    }
+    return batch;
+}
+
+void record_reader::check_widths(const record_batch& batch) const {
+    if (options_.drop_extra_fields) return;
+    const std::size_t width = layout_.header.size();
+    for (const record_piece& piece : batch.pieces) {
+        for (std::size_t index = 0; index < piece.size(); ++index) {
+            const record row = piece[index];
+            if (row.size() <= width || row.reach() <= width) continue;
+            fail(batch.line_at(row.offset()),
+                 fmt::format("{} fields, but the header has {}. A field that holds the separator needs quotes; "
+                             "otherwise see --separator, --header-row and --drop-extra-fields",
+                             row.reach(), width));
+        }
+    }
+}
+
+void record_reader::note_totals_row(const record_batch& batch) const {
+    if (batch.rows() == 0 || options_.footer_rows > 0) return;
+    const record last = batch.pieces.back()[batch.pieces.back().size() - 1];
+    std::string scratch;
+    if (!names_a_total(unquote(last[0], scratch))) return;
+    options_.on_note(
+        fmt::format("{}, line {}: this looks like a row of totals, and counts as data; --footer-rows 1 "
+                    "leaves it out",
+                    name(), batch.line_at(last.offset())));
+}
+
+}  // namespace filldown::csv

@@ -1,0 +1,59 @@
+// Reads the rows below a file's header, a batch at a time, and scans each batch in parallel.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "io/csv/layout.hpp"
+#include "io/csv/records.hpp"
+#include "io/csv/text_input.hpp"
+
+namespace filldown::csv {
+
+inline constexpr std::size_t longest_record = 32 << 20;
+
+struct record_batch {
+    std::shared_ptr<const char[]> text;
+    std::size_t begin = 0, first_line = 1;  ///< Where in the text, and in the file, its first piece starts.
+    std::vector<record_piece> pieces;
+
+    std::size_t rows() const;
+    /// It counts, so it is for messages only.
+    std::size_t line_at(std::size_t offset) const {
+        return first_line + count_line_breaks({text.get() + begin, offset - begin});
+    }
+};
+
+class record_reader {
+public:
+    /// Reads as far as the header. It keeps a reference to the options.
+    record_reader(const std::string& path, const read_options& options);
+
+    const std::string& name() const { return input_.name(); }
+    const csv::layout& layout() const { return layout_; }
+
+    /// About this many rows, or as many as `batch_bytes` hold; none only at the end.
+    record_batch read(std::size_t about_rows);
+
+    [[noreturn]] void fail(std::size_t line, std::string_view cause) const;
+
+private:
+    /// Sees to it that this much text follows `begin_`, if the file has it.
+    void fill(std::size_t bytes);
+    record_batch scan(std::size_t end, bool quotes_must_close) const;
+    void check_decoding() const;
+    void check_widths(const record_batch& batch) const;
+    void note_totals_row(const record_batch& batch) const;
+
+    const read_options& options_;
+    text_input input_;
+    csv::layout layout_;
+    std::shared_ptr<char[]> text_;
+    std::size_t size_ = 0, begin_ = 0, line_ = 1;
+    bool ended_ = false;
+    std::size_t bytes_per_row_ = 1;
+};
+
+}  // namespace filldown::csv

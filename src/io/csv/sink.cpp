@@ -1,0 +1,155 @@
+#include "io/csv/sink.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <condition_variable>
+#include <mutex>
+#include <utility>
+
+#include "io/csv/source.hpp"
+#include "io/csv/text_builder.hpp"
+#include "support/parallel.hpp"
+#include "workbook/book.hpp"
+
+namespace filldown::csv {
+namespace {
+
+constexpr std::size_t cells_in_part = 1 << 14;
+
+/// Threads spell parts at once, and each writes its own when those before it are written, while the others go on.
+void write_parts(output_file& file, const write_options& options, std::size_t parts,
+                 function_ref<void(std::size_t, text_builder&)> spell) {
+    std::atomic<std::size_t> next = 0;
+    std::mutex mutex;
+    std::condition_variable turn_changed;
+    std::size_t turn = 0;
+    const auto pass_turn_to = [&](std::size_t part) {
+        const std::scoped_lock lock(mutex);
+        turn = std::max(turn, part);
+        turn_changed.notify_all();
+    };
+    const auto wait_for_turn = [&](std::size_t part) {
+        std::unique_lock lock(mutex);
+        turn_changed.wait(lock, [&] { return turn >= part; });
+        return turn == part;
+    };
+    parallel_for_each(std::min(parts, thread_count()), [&](std::size_t) {
+        try {
+            text_builder text(options);
+            for (std::size_t part = next++; part < parts; part = next++) {
+                text.clear();
+                spell(part, text);
+                if (!wait_for_turn(part)) return;
+                file.write(text.view());
+                pass_turn_to(part + 1);
+            }
+        } catch (...) {
+            pass_turn_to(parts);
+            throw;
+        }
+    });
+}
+
+void write_rows_of_cells(output_file& file, const write_options& options, std::size_t rows, std::size_t columns,
+                         function_ref<void(std::size_t, text_builder&)> spell_row) {
+    const std::size_t rows_in_part = cells_in_part / columns + 1;
+    write_parts(file, options, (rows + rows_in_part - 1) / rows_in_part, [&](std::size_t part, text_builder& text) {
+        for (std::size_t row = part * rows_in_part; row < std::min(rows, (part + 1) * rows_in_part); ++row) {
+            spell_row(row, text);
+        }
+    });
+}
+
+/// Copies the fields of records, whole stretches at a time, and spells again only those that need it.
+class field_copier {
+public:
+    field_copier(const source& typed, const write_options& options)
+        : width_(typed.header().size()),
+          respells_all_(typed.layout().separator != options.separator),
+          verbatim_(options.verbatim) {}
+
+    void copy(record row, text_builder& text) {
+        const std::size_t present = std::min(row.size(), width_);
+        std::size_t copied = 0;
+        for (std::size_t field = 0; field < present; ++field) {
+            const char initial = row.initial(field);
+            if (!respells_all_ && ((initial != '"' && !may_run(initial)) || is_safe(row[field]))) continue;
+            if (copied < field) text.add_as_typed(row.fields(copied, field));
+            text.add_text(unquote(row[field], scratch_));
+            copied = field + 1;
+        }
+        if (copied < present) text.add_as_typed(row.fields(copied, present));
+        for (std::size_t field = present; field < width_; ++field) text.add_as_typed("");
+    }
+
+private:
+    /// Other readers take a quote after a space for text, and join what follows a closing quote to what it closed.
+    bool is_safe(std::string_view field) const {
+        if (field.starts_with(' ') && trimmed(field).starts_with('"')) return false;
+        if (verbatim_ || !field.starts_with('"')) return verbatim_ || !would_run(field);
+        const std::size_t start = field.find_first_not_of("\" \t\r\n");
+        if (start == field.npos || !may_run(field[start])) return true;
+        return field.ends_with('"') && !would_run(field.substr(start, field.size() - start - 1));
+    }
+
+    std::size_t width_;
+    bool respells_all_, verbatim_;
+    std::string scratch_;
+};
+
+}  // namespace
+
+sink::sink(const std::string& path, std::vector<std::string> header, const write_options& options, const source* typed)
+    : file_(path), header_(std::move(header)), options_(options), typed_(typed) {}
+
+std::size_t sink::copied_columns() const { return typed_ != nullptr ? typed_->header().size() : 0; }
+
+void sink::write_header() {
+    if (std::exchange(started_, true)) return;
+    if (typed_ != nullptr && typed_->layout().separator == ';' && options_.separator == ';') {
+        options_.mark = typed_->usual_mark();
+    }
+    text_builder text(options_);
+    for (const std::string& name : header_) text.add_text(name);
+    text.end_row();
+    if (options_.byte_order_mark) file_.write("\uFEFF");
+    file_.write(text.view());
+}
+
+void sink::write_rows(const table_rows& rows, const text_pool& texts) {
+    write_header();
+    if (rows.count == 0) return;
+    std::vector<const cell*> columns;
+    for (const slice& column : std::span(rows.columns).subspan(copied_columns()))
+        columns.push_back(column.cells().data());
+    const auto spell_cells = [&](std::size_t row, text_builder& text) {
+        for (const cell* column : columns) text.add_cell(column[row], texts);
+        text.end_row();
+    };
+    if (typed_ == nullptr) return write_rows_of_cells(file_, options_, rows.count, columns.size(), spell_cells);
+
+    write_parts(file_, options_, typed_->pieces().size(), [&](std::size_t part, text_builder& text) {
+        const source::placed_piece& piece = typed_->pieces()[part];
+        field_copier copier(*typed_, options_);
+        for (std::size_t row = 0; row < piece.records->size(); ++row) {
+            copier.copy((*piece.records)[row], text);
+            spell_cells(piece.first_row + row, text);
+        }
+    });
+}
+
+void sink::commit() {
+    write_header();
+    file_.commit();
+}
+
+void write_cells(output_file& file, const book& workbook, const area& cells, const write_options& options) {
+    write_rows_of_cells(file, options, cells.rows(), cells.columns(), [&](std::size_t row, text_builder& text) {
+        for (std::size_t column = 0; column < cells.columns(); ++column) {
+            text.add_cell(workbook.get(cells.part(row, column, 1, 1).corner()), workbook.texts);
+        }
+        text.end_row();
+    });
+}
+
+}  // namespace filldown::csv

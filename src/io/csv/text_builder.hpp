@@ -1,0 +1,58 @@
+// Spells fields as CSV, so that text stays text.
+#pragma once
+
+#include <cstring>
+#include <string>
+#include <string_view>
+
+#include "io/csv/options.hpp"
+#include "io/csv/spaces.hpp"
+#include "support/memory.hpp"
+#include "value/text_pool.hpp"
+
+namespace filldown::csv {
+
+/// Whether a text may be one that `would_run`, going by its first byte.
+constexpr bool may_run(char initial) {
+    return initial == '=' || initial == '+' || initial == '-' || initial == '@' || is_space(initial);
+}
+
+/// Whether a spreadsheet would take the text for a formula. A negative number, a phone number and a dash are none.
+bool would_run(std::string_view text);
+
+/// Each field is written with a separator after it, and `end_row` makes the last of those a line end.
+class text_builder {
+public:
+    explicit text_builder(const write_options& options) : options_(options) {}
+
+    void add_cell(cell value, const text_pool& texts);
+    void add_text(std::string_view text);
+    /// One or more fields that are CSV already.
+    void add_as_typed(std::string_view fields) {
+        char* const out = room(fields.size() + 1);
+        std::memcpy(out, fields.data(), fields.size());
+        end_field(out + fields.size());
+    }
+    void end_row() { bytes_[size_ - 1] = '\n'; }
+
+    std::string_view view() const { return {bytes_.get(), size_}; }
+    void clear() { size_ = 0; }
+
+private:
+    char* room(std::size_t bytes) {
+        if (capacity_ - size_ < bytes) grow(bytes);
+        return &bytes_[size_];
+    }
+    void end_field(char* end) {
+        *end = options_.separator;
+        size_ = static_cast<std::size_t>(end + 1 - bytes_.get());
+    }
+    void grow(std::size_t bytes);
+    void add_number(double number);
+
+    const write_options options_;
+    pooled<char> bytes_;
+    std::size_t size_ = 0, capacity_ = 0;
+};
+
+}  // namespace filldown::csv

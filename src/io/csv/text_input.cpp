@@ -1,0 +1,154 @@
+#include "io/csv/text_input.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/stat.h>
+#include <unicode/ucnv.h>
+#include <unicode/ucsdet.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <cstring>
+#include <system_error>
+
+#include "filldown/failure.hpp"
+#include "value/unicode.hpp"
+
+namespace filldown::csv {
+namespace {
+
+constexpr std::size_t block_bytes = 256 << 10;
+constexpr std::size_t sample_bytes = 4 << 10;
+
+[[noreturn]] void fail_to_read(const std::string& name) {
+    throw failure(fmt::format("cannot read {}: {}", name, std::generic_category().message(errno)));
+}
+
+std::size_t ascii_length(std::string_view text) {
+    constexpr std::uint64_t high_bits = 0x8080'8080'8080'8080;
+    std::size_t length = 0;
+    for (std::array<std::uint64_t, 4> words{}; length + sizeof words <= text.size(); length += sizeof words) {
+        std::memcpy(words.data(), &text[length], sizeof words);
+        if (((words[0] | words[1] | words[2] | words[3]) & high_bits) != 0) break;
+    }
+    while (length < text.size() && is_ascii(text[length])) ++length;
+    return length;
+}
+
+std::string detected_encoding(std::string_view sample) {
+    // ICU is not sure of UTF-8 until it has seen four wide characters.
+    const std::string repeated = fmt::format("{0}{0}{0}{0}", sample);
+    UErrorCode status = U_ZERO_ERROR;
+    const icu::LocalUCharsetDetectorPointer detector(ucsdet_open(&status));
+    ucsdet_setText(detector.getAlias(), repeated.data(), static_cast<std::int32_t>(repeated.size()), &status);
+    const UCharsetMatch* match = ucsdet_detect(detector.getAlias(), &status);
+    const std::string name = match != nullptr ? ucsdet_getName(match, &status) : "UTF-8";
+    // Windows-1252 is its superset, and a euro sign may come after the sample.
+    return name == "ISO-8859-1" ? "windows-1252" : name;
+}
+
+}  // namespace
+
+struct text_input::decoder {
+    explicit decoder(std::string encoding) : name(std::move(encoding)) {
+        UErrorCode status = U_ZERO_ERROR;
+        from.adoptInstead(ucnv_open(name.c_str(), &status));
+        to.adoptInstead(ucnv_open("UTF-8", &status));
+        ucnv_setToUCallBack(from.getAlias(), UCNV_TO_U_CALLBACK_STOP, nullptr, nullptr, nullptr, &status);
+        if (U_FAILURE(status)) throw usage_failure(fmt::format("--encoding: '{}' is not a known encoding", name));
+    }
+
+    std::string name;
+    icu::LocalUConverterPointer from, to;
+    std::array<UChar, 4096> pivot{};
+    UChar *pivot_read = pivot.data(), *pivot_written = pivot.data();
+    bool finished = false;
+};
+
+text_input::open_file::~open_file() {
+    if (descriptor >= 0) close(descriptor);
+}
+
+text_input::text_input(const std::string& path, const read_options& options)
+    : options_(options),
+      name_(path == "-" ? "standard input" : path),
+      file_{path == "-" ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) : open(path.c_str(), O_RDONLY | O_CLOEXEC)} {
+    struct stat about {};
+    if (file_.descriptor < 0 || fstat(file_.descriptor, &about) != 0) fail_to_read(name_);
+    if (S_ISREG(about.st_mode)) size_ = static_cast<std::size_t>(about.st_size);
+    if (!options.encoding.empty()) decoder_ = std::make_unique<decoder>(options.encoding);
+}
+
+text_input::~text_input() = default;
+
+std::size_t text_input::read_bytes(std::span<char> space) {
+    std::size_t got = 0;
+    while (got < space.size() && !ended_) {
+        const ssize_t count = ::read(file_.descriptor, &space[got], space.size() - got);
+        if (count < 0 && errno != EINTR) fail_to_read(name_);
+        if (count > 0) got += static_cast<std::size_t>(count);
+        ended_ = count == 0;
+    }
+    bytes_read_ += got;
+    options_.on_progress(size_ > 0 ? static_cast<double>(bytes_read_) / static_cast<double>(size_) : -1);
+    return got;
+}
+
+std::size_t text_input::read(std::span<char> space) {
+    std::size_t got = 0;
+    while (!decoder_ && !ended_ && got < space.size()) {
+        const bool at_start = bytes_read_ == 0;
+        const std::span<char> part = space.subspan(got, std::min(block_bytes, space.size() - got));
+        const std::string_view block(part.data(), read_bytes(part));
+        // UTF-16 without a byte-order mark can pass for ASCII, but for its zeros.
+        const std::size_t plain = at_start && block.substr(0, 2).find('\0') != block.npos ? 0 : ascii_length(block);
+        if (plain == block.size()) {
+            got += plain;
+        } else {
+            undecoded_ = block;
+            tell_encoding(plain);
+        }
+    }
+    return decoder_ ? got + decode(space.subspan(got)) : got;
+}
+
+void text_input::tell_encoding(std::size_t first_wide_byte) {
+    const std::size_t held = undecoded_.size();
+    undecoded_.resize(held + sample_bytes);
+    undecoded_.resize(held + read_bytes(std::span(undecoded_).subspan(held)));
+
+    const std::size_t start = first_wide_byte - std::min(first_wide_byte, sample_bytes / 2);
+    std::size_t end = std::min(start + sample_bytes, undecoded_.size());
+    for (int left = 3; left > 0 && end < undecoded_.size() && is_continuation(undecoded_[end]); --left) --end;
+    decoder_ = std::make_unique<decoder>(detected_encoding(std::string_view(undecoded_).substr(start, end - start)));
+    if (!decoder_->name.starts_with("UTF-")) {
+        options_.on_note(fmt::format("{}: read as {}; --encoding names another encoding", name_, decoder_->name));
+    }
+}
+
+std::size_t text_input::decode(std::span<char> space) {
+    decoder& state = *decoder_;
+    char* out = space.data();
+    char* const out_end = out + space.size();
+    while (out != out_end && !state.finished) {
+        if (decoded_ == undecoded_.size() && !ended_) {
+            undecoded_.resize(block_bytes);
+            undecoded_.resize(read_bytes(undecoded_));
+            decoded_ = 0;
+        }
+        const char* in = undecoded_.data() + decoded_;
+        UErrorCode status = U_ZERO_ERROR;
+        ucnv_convertEx(state.to.getAlias(), state.from.getAlias(), &out, out_end, &in,
+                       undecoded_.data() + undecoded_.size(), state.pivot.data(), &state.pivot_read,
+                       &state.pivot_written, state.pivot.data() + state.pivot.size(), false, ended_, &status);
+        decoded_ = static_cast<std::size_t>(in - undecoded_.data());
+        if (status == U_BUFFER_OVERFLOW_ERROR) break;
+        if (U_FAILURE(status)) fault_ = fmt::format("this is not {} text; --encoding names the encoding", state.name);
+        state.finished = ended_ || U_FAILURE(status);
+    }
+    return static_cast<std::size_t>(out - space.data());
+}
+
+}  // namespace filldown::csv

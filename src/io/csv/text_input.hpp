@@ -1,0 +1,50 @@
+// A file or a pipe, read as UTF-8. ICU tells its encoding and decodes it.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <string>
+
+#include "io/csv/options.hpp"
+
+namespace filldown::csv {
+
+class text_input {
+public:
+    /// "-" is standard input.
+    text_input(const std::string& path, const read_options& options);
+    ~text_input();
+
+    /// Fills `space`, unless the text ends or cannot be decoded, and returns how many bytes it got.
+    std::size_t read(std::span<char> space);
+
+    /// For messages.
+    const std::string& name() const { return name_; }
+    /// Why the text stopped early; empty if it has not.
+    const std::string& fault() const { return fault_; }
+
+private:
+    struct decoder;
+    struct open_file {
+        int descriptor;
+        ~open_file();
+    };
+
+    std::size_t read_bytes(std::span<char> space);
+    std::size_t decode(std::span<char> space);
+    void tell_encoding(std::size_t first_wide_byte);
+
+    const read_options& options_;
+    const std::string name_;
+    open_file file_;
+    std::size_t size_ = 0, bytes_read_ = 0;
+    bool ended_ = false;
+    /// Null as long as the file has been ASCII, which says nothing of its encoding and needs no decoding.
+    std::unique_ptr<decoder> decoder_;
+    std::string undecoded_;
+    std::size_t decoded_ = 0;
+    std::string fault_;
+};
+
+}  // namespace filldown::csv
