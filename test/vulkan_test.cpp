@@ -409,6 +409,10 @@ TEST_CASE("a malformed program is refused, and the engine goes on") {
         CAPTURE(&instructions - programs);
         CHECK(engine->evaluate(p.over(4)).code == status_code::invalid_argument);
     }
+    program deep{{truth}};
+    deep.instructions.insert(deep.instructions.end(), 1100, {opcode::branch, none, 0});
+    deep.instructions.insert(deep.instructions.end(), 1100, {opcode::end_branch});
+    CHECK(engine->evaluate(deep.over(4)).code == status_code::unsupported);
     words output(5);
     CHECK(engine->evaluate(scaling(on_host(column), on_host(output), 1).over(5)).code == status_code::invalid_argument);
     CHECK(scales(*engine, 10));

@@ -56,7 +56,8 @@ void read_features(physical_device& device, bool subgroup_control) {
                            .uniformBufferStandardLayout = offered_1_2.uniformBufferStandardLayout,
                            .shaderSubgroupExtendedTypes = offered_1_2.shaderSubgroupExtendedTypes,
                            .bufferDeviceAddress = offered_1_2.bufferDeviceAddress,
-                           .vulkanMemoryModel = offered_1_2.vulkanMemoryModel,
+                           // On its own, it would forbid the device scope that our atomics use.
+                           .vulkanMemoryModel = offered_1_2.vulkanMemoryModelDeviceScope,
                            .vulkanMemoryModelDeviceScope = offered_1_2.vulkanMemoryModelDeviceScope,
                            .subgroupBroadcastDynamicId = offered_1_2.subgroupBroadcastDynamicId};
 }

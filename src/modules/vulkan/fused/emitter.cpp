@@ -16,6 +16,8 @@ namespace {
 using enum primitive_type;
 
 constexpr std::size_t most_early_loads = 8;
+/// SPIR-V allows 1,023 levels, and the kernel adds a few of its own.
+constexpr std::size_t deepest_nesting = 1000;
 
 struct translation {
     opcode operation;
@@ -93,7 +95,12 @@ public:
         const auto in_range = code_.begin_if(
             code_.value(spv::OpULessThan, types_.boolean, {row_in_tile_, memory_.parameter(row_count_parameter)}));
         load_early();
-        for (const instruction& next : program) values_.push_back(translate(next));
+        for (const instruction& next : program) {
+            values_.push_back(translate(next));
+            if (open_.size() > deepest_nesting || code_.nearly_full()) {
+                throw engine_error(status_code::unsupported, "a program is too long or too deeply nested for SPIR-V");
+            }
+        }
         expect(open_.empty(), "is missing: a branch or a loop has no end");
         code_.end_if(in_range);
         return code_.finish();

@@ -23,7 +23,8 @@ kernel_memory::kernel_memory(spirv_builder& code, const scalar_types& types, con
     const spirv_id pair = code.type(spv::OpTypeVector, {types.uint64, 2});
     const spirv_id pairs = code.type(spv::OpTypeArray, {pair, small_number(layout.word_count() / 2)});
     code.decorate(pairs, spv::DecorationArrayStride, {16});
-    parameters_ = code.variable(parameter_storage_, code.block_type(pairs, layout.uniform));
+    const bool needs_read_only_mark = !layout.uniform;
+    parameters_ = code.variable(parameter_storage_, code.block_type(pairs, !needs_read_only_mark));
     code.decorate(parameters_, spv::DecorationDescriptorSet, {0});
     code.decorate(parameters_, spv::DecorationBinding, {0});
 }

@@ -18,6 +18,8 @@ public:
     spirv_builder();
 
     spirv_id new_id() { return next_id_++; }
+    /// A module may have 4,194,303 ids.
+    bool nearly_full() const { return next_id_ > 4'000'000; }
 
     void need(spv::Capability capability);
     void set_mode(spv::ExecutionMode mode, spirv_operands operands);
