@@ -5,11 +5,14 @@ FILLDOWN_LANES_BEGIN
 
 /// `value` * 10^`exponent`, to about 100 bits, for an exponent from -336 to 335.
 inline extended times_power_of_ten(real value, word exponent) {
-    // Taking the twos first keeps every step clear of overflow and of subnormals.
     const word sixteens = (exponent + 336) >> 4;
     const extended coarse{lookup(coefficients::coarse_fives_high, sixteens),
                           lookup(coefficients::coarse_fives_low, sixteens)};
-    return times(times(coarse, lookup(coefficients::fine_fives, exponent & 15)), value * power_of_two(exponent));
+    const extended fives = times(coarse, lookup(coefficients::fine_fives, exponent & 15));
+    // Taking the twos first, but for some where the result may be tiny, keeps clear of overflow and of subnormals.
+    const word deferred = select(exponent < -200, word(-100), word(0));
+    const extended product = times(fives, value * power_of_two(exponent - deferred));
+    return {product.high * power_of_two(deferred), product.low * power_of_two(deferred)};
 }
 
 /// The double that is nearest to the number's first 15 digits, with halves rounded away from zero.

@@ -29,7 +29,7 @@ FILLDOWN_OUT_OF_LINE gamma_parts small_gamma_parts(real x) {
     return {t * polynomial(t, coefficients::log_gamma_top) / polynomial(t, coefficients::log_gamma_bottom), factor};
 }
 
-/// For a positive x, to 12 ULP; from 2.5 up, to 3.
+/// For a positive x, to 16 ULP; from 2.5 up, to 3.
 FILLDOWN_OUT_OF_LINE real log_gamma(real x) {
     const auto small = [&] {
         const auto [logarithm, factor] = small_gamma_parts(x);
