@@ -1,0 +1,111 @@
+// Chooses the section of a format that a value takes, and the sign that it shows.
+#include "format/number_format.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "value/unicode.hpp"
+
+namespace filldown {
+
+using format::condition;
+using format::layout;
+using format::section;
+
+std::optional<number_format> number_format::parse(std::string_view code) {
+    constexpr std::size_t longest_code = 255;
+    if (utf16_length(code) > longest_code) return std::nullopt;
+    std::optional<std::vector<section>> sections = format::read_sections(code);
+    if (!sections || !std::ranges::all_of(*sections, format::settle_layout)) return std::nullopt;
+    number_format parsed;
+    if (sections->size() == 4 || sections->back().shape == layout::text) {
+        parsed.text_ = std::move(sections->back());
+        sections->pop_back();
+    }
+    parsed.numbers_ = std::move(*sections);
+    parsed.imply_conditions();
+    return parsed;
+}
+
+/// The sections are for positive numbers, negative ones and the rest. One that only negatives reach shows no minus.
+void number_format::imply_conditions() {
+    const std::size_t count = numbers_.size();
+    if (count >= 2 && !numbers_[0].applies) numbers_[0].applies = condition{.equal = count == 2, .greater = true};
+    if (count == 3 && !numbers_[1].applies) numbers_[1].applies = condition{.less = true};
+    for (section& part : numbers_) {
+        part.shows_minus = !part.tokens.empty() && !(part.applies && part.applies->is_only_for_negatives());
+    }
+    if (count == 2 && !numbers_[1].applies) {
+        const condition& first = *numbers_[0].applies;
+        if (first.greater && !first.less && first.bound <= 0) numbers_[1].shows_minus = false;
+    }
+}
+
+const section& number_format::section_for(double number) const {
+    for (const section& part : numbers_) {
+        if (!part.applies || part.applies->holds(number)) return part;
+    }
+    static const section general{.tokens = {{format::token_kind::general}}, .shape = layout::general};
+    return is_for_text() ? *text_ : general;
+}
+
+bool number_format::append_number(std::string& out, double number, date_system dates) const {
+    const section& part = section_for(number);
+    const double size = std::abs(number);
+    const bool minus = number < 0 && part.shows_minus;
+    // A number that rounds to zero loses its sign.
+    if (part.shape == layout::decimal) {
+        const decimal_digits shown = format::shown_decimal(part, size);
+        if (minus && !shown.is_zero()) out += '-';
+        format::write_decimal(out, part, shown);
+        return true;
+    }
+    if (part.shape == layout::fraction) {
+        const format::mixed_number shown = format::shown_fraction(part, size);
+        if (minus && shown.value() != 0) out += '-';
+        format::write_fraction(out, part, shown);
+        return true;
+    }
+    if (minus) out += '-';
+    if (part.shape == layout::date) {
+        return (!minus || dates == date_system::from_1904) && format::write_date(out, part, size, dates);
+    }
+    if (part.shape == layout::scientific) {
+        format::write_scientific(out, part, format::shown_scientific(part, size));
+    } else {
+        format::write_general(out, part, size);
+    }
+    return true;
+}
+
+void number_format::append_text(std::string& out, std::string_view text) const {
+    if (!text_) {
+        out += text;
+        return;
+    }
+    for (const format::token& each : text_->tokens) {
+        out += each.kind == format::token_kind::text || each.kind == format::token_kind::general ? text : each.text;
+    }
+}
+
+double number_format::rounded(double number) const {
+    const section& part = section_for(number);
+    const double size = std::abs(number);
+    const auto signed_value = [number](decimal_digits digits, int shift) {
+        digits.shift(shift);
+        return digits.is_zero() ? 0 : std::copysign(digits.to_double(), number);
+    };
+    if (part.shape == layout::decimal && !(part.whole.empty() && part.decimals.empty())) {
+        return signed_value(format::shown_decimal(part, size), -part.shift);
+    }
+    if (part.shape == layout::scientific) {
+        const auto [mantissa, exponent] = format::shown_scientific(part, size);
+        return signed_value(mantissa, exponent);
+    }
+    if (part.shape == layout::fraction) {
+        return signed_value(decimal_digits(format::shown_fraction(part, size).value()), -part.shift);
+    }
+    return number;
+}
+
+}  // namespace filldown

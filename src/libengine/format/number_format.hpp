@@ -1,0 +1,40 @@
+// Excel's number formats, such as "#,##0.00;(#,##0.00)" and "yyyy-mm-dd", in an English (United States) locale.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "format/section.hpp"
+
+namespace filldown {
+
+/// Parse once and keep it: any thread may use it.
+class number_format {
+public:
+    /// Nothing if Excel would refuse the code.
+    static std::optional<number_format> parse(std::string_view code);
+
+    /// False if the format cannot show the number, as a date cannot show a negative one.
+    bool append_number(std::string& out, double number, date_system dates) const;
+    void append_text(std::string& out, std::string_view text) const;
+
+    /// The number with only the digits that show, for "precision as displayed". Dates and General lose none.
+    double rounded(double number) const;
+
+    /// Whether it shows a positive number as a date or a time.
+    bool is_date() const { return !numbers_.empty() && numbers_[0].shape == format::layout::date; }
+    /// Whether it only has a section for text, as "@" does.
+    bool is_for_text() const { return numbers_.empty(); }
+
+private:
+    number_format() = default;
+    void imply_conditions();
+    const format::section& section_for(double number) const;
+
+    std::vector<format::section> numbers_;
+    std::optional<format::section> text_;
+};
+
+}  // namespace filldown

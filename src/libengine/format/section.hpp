@@ -1,0 +1,111 @@
+// One part of a number format, between semicolons, as it is parsed; and what writes a number with it.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "value/decimal_digits.hpp"
+#include "value/text_pool.hpp"
+
+namespace filldown::format {
+
+enum class token_kind : std::uint8_t {
+    literal,
+    general,
+    text,  ///< "@"
+    // Until a section's layout is known, every "0", "#" and "?" is a whole digit, and these marks have no meaning.
+    whole_digit,
+    decimal_digit,
+    exponent_digit,
+    numerator_digit,
+    denominator_digit,
+    fixed_denominator,
+    point,
+    comma,
+    percent,
+    slash,
+    exponent,
+    // The parts of a date.
+    year,
+    buddhist_year,
+    era,
+    month,
+    day,
+    hour,
+    minute,
+    second,
+    subsecond,
+    half_of_day,
+};
+
+struct token {
+    token_kind kind = token_kind::literal;
+    std::string text;
+    /// For a digit, its position among those of its kind. For a part of a date, how many letters spell it.
+    int number = 0;
+    bool is_elapsed = false;  ///< As "[h]" is.
+};
+
+struct condition {
+    bool less = false, equal = false, greater = false;
+    double bound = 0;
+
+    bool holds(double number) const { return number < bound ? less : number > bound ? greater : equal; }
+    bool is_only_for_negatives() const { return !greater && (bound < 0 || (bound == 0 && !equal)); }
+};
+
+enum class layout : std::uint8_t { decimal, scientific, fraction, date, general, text };
+
+struct section {
+    std::vector<token> tokens;
+    layout shape = layout::decimal;
+    std::optional<condition> applies;
+    bool shows_minus = true;
+
+    // The placeholders of each part of a number, as "##0".
+    std::string whole, decimals, exponent, numerator, denominator;
+    double fixed_denominator = 0;
+    int shift = 0;  ///< Powers of ten: 2 for each "%", and -3 for each comma that ends the digits.
+    bool groups_thousands = false;
+    bool signs_exponent = false;
+
+    int subsecond_digits = 0;
+    bool twelve_hours = false;
+};
+
+/// The sections with their tokens and conditions; nothing if the code is malformed.
+std::optional<std::vector<section>> read_sections(std::string_view code);
+/// Decides what a section's tokens mean. False if they make no sense together.
+bool settle_layout(section& part);
+
+// Each writer takes a number without its sign.
+
+/// The number as it shows, with its shift applied.
+decimal_digits shown_decimal(const section& part, double size);
+void write_decimal(std::string& out, const section& part, const decimal_digits& shown);
+
+struct scientific_number {
+    decimal_digits mantissa;
+    int exponent;
+};
+scientific_number shown_scientific(const section& part, double size);
+void write_scientific(std::string& out, const section& part, const scientific_number& shown);
+
+struct mixed_number {
+    double whole, numerator, denominator;
+    double value() const { return whole + numerator / denominator; }
+};
+mixed_number shown_fraction(const section& part, double size);
+void write_fraction(std::string& out, const section& part, const mixed_number& shown);
+
+void write_general(std::string& out, const section& part, double size);
+
+/// False if it is past the calendar's end.
+bool write_date(std::string& out, const section& part, double serial, date_system dates);
+
+/// What the placeholder at `index` shows of a whole number. The first also shows the digits that have none.
+void write_whole_digit(std::string& out, std::string_view placeholders, int index, const decimal_digits& number,
+                       bool groups_thousands = false);
+
+}  // namespace filldown::format

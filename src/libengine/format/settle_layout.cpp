@@ -1,0 +1,137 @@
+// Decides what each token of a section means, from the tokens around it.
+#include <algorithm>
+#include <span>
+
+#include "format/section.hpp"
+#include "value/text_cursor.hpp"
+
+namespace filldown::format {
+namespace {
+
+using token_span = std::span<token>;
+
+bool is_placeholder(const token& each) { return each.kind == token_kind::whole_digit; }
+bool is_date_part(const token& each) { return each.kind >= token_kind::year; }
+bool is_numeral(const token& each) { return each.text.size() == 1 && is_digit(each.text[0]); }
+bool has(const section& part, token_kind kind) { return std::ranges::count(part.tokens, kind, &token::kind) > 0; }
+
+std::size_t position_of(token_span tokens, token_kind kind) {
+    return std::ranges::find(tokens, kind, &token::kind) - tokens.begin();
+}
+
+/// Gives these placeholders their part in the number, and returns their spelling.
+std::string claim_placeholders(token_span tokens, token_kind kind) {
+    std::string placeholders;
+    for (token& each : tokens) {
+        if (!is_placeholder(each)) continue;
+        each.kind = kind;
+        each.number = static_cast<int>(placeholders.size());
+        placeholders += each.text;
+    }
+    return placeholders;
+}
+
+/// Commas between whole digits group thousands, those that end the digits divide by 1,000, and the rest are text.
+void settle_commas(section& part) {
+    const token_span tokens = part.tokens;
+    const std::size_t whole_end =
+        std::min(position_of(tokens, token_kind::point), position_of(tokens, token_kind::exponent));
+    for (std::size_t index = 1; index < tokens.size(); ++index) {
+        if (!is_placeholder(tokens[index - 1])) continue;
+        const std::size_t first = index;
+        while (index < tokens.size() && tokens[index].kind == token_kind::comma) tokens[index++].text.clear();
+        if (index == tokens.size() || !is_placeholder(tokens[index])) {
+            part.shift -= 3 * static_cast<int>(index - first);
+        } else if (index > first && index < whole_end) {
+            part.groups_thousands = true;
+        }
+    }
+}
+
+/// The numerator is the last run of placeholders before the slash.
+bool settle_fraction(section& part, std::size_t slash) {
+    const token_span before = token_span(part.tokens).first(slash);
+    const token_span after = token_span(part.tokens).subspan(slash);
+    const auto numerator_end = std::find_if(before.rbegin(), before.rend(), is_placeholder);
+    auto below =
+        std::ranges::find_if(after, [](const token& each) { return is_placeholder(each) || is_numeral(each); });
+    if (numerator_end == before.rend() || below == after.end()) return false;
+    const std::size_t numerator_start = before.rend() - std::find_if_not(numerator_end, before.rend(), is_placeholder);
+    part.shape = layout::fraction;
+    part.whole = claim_placeholders(before.first(numerator_start), token_kind::whole_digit);
+    part.numerator = claim_placeholders(before.subspan(numerator_start), token_kind::numerator_digit);
+    for (const bool fixed = !is_placeholder(*below); fixed && below != after.end() && is_numeral(*below); ++below) {
+        below->kind = token_kind::fixed_denominator;
+        part.fixed_denominator = part.fixed_denominator * 10 + value_of_digits(below->text);
+    }
+    part.denominator = claim_placeholders(after, token_kind::denominator_digit);
+    return true;
+}
+
+bool settle_number(section& part) {
+    settle_commas(part);
+    const token_span tokens = part.tokens;
+    part.shift += 2 * static_cast<int>(std::ranges::count(tokens, token_kind::percent, &token::kind));
+    const std::size_t exponent = position_of(tokens, token_kind::exponent);
+    const std::size_t point = std::min(position_of(tokens, token_kind::point), exponent);
+    const std::size_t slash = position_of(tokens, token_kind::slash);
+    if (slash < tokens.size() && point == tokens.size() && settle_fraction(part, slash)) return true;
+    part.whole = claim_placeholders(tokens.first(point), token_kind::whole_digit);
+    part.decimals = claim_placeholders(tokens.subspan(point, exponent - point), token_kind::decimal_digit);
+    part.exponent = claim_placeholders(tokens.subspan(exponent), token_kind::exponent_digit);
+    for (token& each : tokens.subspan(std::min(point + 1, tokens.size()))) {
+        if (each.kind == token_kind::point) each.kind = token_kind::literal;
+    }
+    if (exponent == tokens.size()) return true;
+    part.shape = layout::scientific;
+    return !part.exponent.empty() && !(part.whole.empty() && part.decimals.empty());
+}
+
+/// "m" and "mm" are minutes after hours and beside seconds.
+void settle_minutes(section& part) {
+    const token* previous = nullptr;
+    bool has_minutes = false;
+    for (auto each = part.tokens.begin(); each != part.tokens.end(); ++each) {
+        if (!is_date_part(*each)) continue;
+        const auto next = std::find_if(each + 1, part.tokens.end(), is_date_part);
+        const bool follows = previous != nullptr && (previous->kind == token_kind::hour ||
+                                                     (previous->kind == token_kind::second && !has_minutes));
+        const bool precedes = next != part.tokens.end() && next->kind == token_kind::second;
+        if (each->kind == token_kind::month && each->number <= 2 && (follows || precedes)) {
+            each->kind = token_kind::minute;
+        }
+        has_minutes = has_minutes || each->kind == token_kind::minute;
+        previous = &*each;
+    }
+}
+
+bool settle_date(section& part) {
+    constexpr int most_subsecond_digits = 3;
+    part.shape = layout::date;
+    part.twelve_hours = has(part, token_kind::half_of_day);
+    settle_minutes(part);
+    bool after_point = false;
+    for (token& each : part.tokens) {
+        if (after_point && is_placeholder(each) && each.text == "0") {
+            each = {.kind = token_kind::subsecond, .number = part.subsecond_digits++};
+        }
+        after_point = each.kind == token_kind::point || each.kind == token_kind::subsecond;
+        each.is_elapsed = std::ranges::any_of(
+            part.tokens, [&](const token& other) { return other.kind == each.kind && other.is_elapsed; });
+    }
+    constexpr token_kind foreign[] = {token_kind::whole_digit, token_kind::percent, token_kind::exponent,
+                                      token_kind::general, token_kind::text};
+    return part.subsecond_digits <= most_subsecond_digits &&
+           std::ranges::none_of(foreign, [&](token_kind kind) { return has(part, kind); });
+}
+
+}  // namespace
+
+bool settle_layout(section& part) {
+    if (std::ranges::any_of(part.tokens, is_date_part)) return settle_date(part);
+    if (!has(part, token_kind::text) && !has(part, token_kind::general)) return settle_number(part);
+    part.shape = has(part, token_kind::text) ? layout::text : layout::general;
+    return !has(part, token_kind::whole_digit);
+}
+
+}  // namespace filldown::format

@@ -1,0 +1,121 @@
+// Writes a number in the decimal, scientific and General layouts.
+#include <cmath>
+
+#include "format/section.hpp"
+
+namespace filldown::format {
+namespace {
+
+/// What stands where a placeholder has no digit to show.
+void write_padding(std::string& out, char placeholder) {
+    if (placeholder != '#') out += placeholder == '0' ? '0' : ' ';
+}
+
+void write_whole_place(std::string& out, char placeholder, int power, const decimal_digits& number, bool groups) {
+    const bool significant = power < number.point();
+    if (significant) {
+        out += number.at_power(power);
+    } else {
+        write_padding(out, placeholder);
+    }
+    if (!groups || power == 0 || power % 3 != 0) return;
+    if (significant || placeholder != '#') out += significant || placeholder == '0' ? ',' : ' ';
+}
+
+void write_surplus_digits(std::string& out, int placeholders, const decimal_digits& number, bool groups) {
+    for (int power = number.point() - 1; power >= placeholders; --power) {
+        write_whole_place(out, '0', power, number, groups);
+    }
+}
+
+void write_token(std::string& out, const section& part, std::string_view whole, const token& each,
+                 const decimal_digits& number) {
+    if (each.kind == token_kind::whole_digit) {
+        write_whole_digit(out, whole, each.number, number, part.groups_thousands);
+    } else if (each.kind == token_kind::point) {
+        if (whole.empty()) write_surplus_digits(out, 0, number, false);
+        out += '.';
+    } else if (each.kind != token_kind::decimal_digit) {
+        out += each.text;
+    } else if (each.number < number.count() - number.point()) {
+        out += number.at_power(-1 - each.number);
+    } else {
+        write_padding(out, each.text[0]);
+    }
+}
+
+/// A multiple of the number of whole digits, so that "##0.0E+0" is engineering notation.
+int exponent_for(const section& part, const decimal_digits& number) {
+    const auto step = static_cast<double>(part.whole.size());
+    if (number.is_zero() || step == 0) return number.point();
+    return static_cast<int>(std::floor((number.point() - 1) / step) * step);
+}
+
+/// In the 11 characters of a standard column.
+void append_general(std::string& out, double size) {
+    constexpr int width = 11;
+    const decimal_digits exact(size);
+    decimal_digits rounded = exact;
+    // Below 0.0001, a number stays plain only if that loses nothing within 12 places.
+    rounded.round_to_places(size < 1e-4 ? 12 : std::max(width - 1 - std::max(exact.point(), 1), 0));
+    if (rounded.plain_length() <= width && rounded.is_zero() == exact.is_zero()) {
+        rounded.append_plain(out);
+    } else {
+        exact.append_scientific(out, width);
+    }
+}
+
+}  // namespace
+
+void write_whole_digit(std::string& out, std::string_view placeholders, int index, const decimal_digits& number,
+                       bool groups_thousands) {
+    const int count = static_cast<int>(placeholders.size());
+    if (index == 0) write_surplus_digits(out, count, number, groups_thousands);
+    write_whole_place(out, placeholders[index], count - 1 - index, number, groups_thousands);
+}
+
+decimal_digits shown_decimal(const section& part, double size) {
+    decimal_digits shown(size);
+    shown.shift(part.shift);
+    shown.round_to_places(static_cast<int>(part.decimals.size()));
+    return shown;
+}
+
+void write_decimal(std::string& out, const section& part, const decimal_digits& shown) {
+    for (const token& each : part.tokens) write_token(out, part, part.whole, each, shown);
+}
+
+scientific_number shown_scientific(const section& part, double size) {
+    decimal_digits mantissa(size);
+    mantissa.round_to_places(static_cast<int>(part.decimals.size()) - exponent_for(part, mantissa));
+    const int exponent = exponent_for(part, mantissa);
+    mantissa.shift(-exponent);
+    return {mantissa, exponent};
+}
+
+void write_scientific(std::string& out, const section& part, const scientific_number& shown) {
+    // Zero fills every whole place, and an exponent always has a digit.
+    const std::string whole = shown.mantissa.is_zero() ? std::string(part.whole.size(), '0') : part.whole;
+    std::string exponent = part.exponent;
+    exponent.back() = '0';
+    for (const token& each : part.tokens) {
+        if (each.kind == token_kind::exponent_digit) {
+            if (each.number == 0 && (shown.exponent < 0 || part.signs_exponent)) out += shown.exponent < 0 ? '-' : '+';
+            write_whole_digit(out, exponent, each.number, decimal_digits(shown.exponent));
+        } else {
+            write_token(out, part, whole, each, shown.mantissa);
+        }
+    }
+}
+
+void write_general(std::string& out, const section& part, double size) {
+    for (const token& each : part.tokens) {
+        if (each.kind == token_kind::general || each.kind == token_kind::text) {
+            append_general(out, size);
+        } else {
+            out += each.text;
+        }
+    }
+}
+
+}  // namespace filldown::format

@@ -1,0 +1,142 @@
+// The functions that join, repeat and compare texts.
+#include <vector>
+
+#include "functions/text/building.hpp"
+
+namespace filldown {
+namespace {
+
+cell concatenate(context& here, rest parts) {
+    std::string& out = scratch_text();
+    for (const operand& part : parts) {
+        const cell value = part.as_cell() != nullptr ? *part.as_cell() : here.read_single(part);
+        if (value.is_error()) return value;
+        append_value(out, here, value);
+    }
+    return here.make_text(out);
+}
+
+/// Joins the cells of ranges, row by row, with each delimiter in turn.
+class joiner {
+public:
+    joiner(context& here, std::vector<std::string> delimiters, bool skips_empty)
+        : here_(here),
+          delimiters_(std::move(delimiters)),
+          skips_empty_(skips_empty || std::ranges::all_of(delimiters_, &std::string::empty)) {}
+
+    cell join(rest parts) {
+        for (const operand& part : parts) {
+            if (!here_.read_each(part, [this](const grid& cells) { return add_all(cells); })) return failure_;
+        }
+        return here_.make_text(out_);
+    }
+
+private:
+    bool add_all(const grid& cells) {
+        std::size_t next = 0;
+        bool sound = true;
+        cells.scan([&](std::span<const cell> stretch, std::size_t first) {
+            sound = add_blanks(first - next) && std::ranges::all_of(stretch, [this](cell each) { return add(each); });
+            next = first + stretch.size();
+            return sound;
+        });
+        return sound && add_blanks(cells.size() - next);
+    }
+
+    bool add_blanks(std::size_t count) {
+        for (; count > 0 && !skips_empty_; --count) {
+            if (!add({})) return false;
+        }
+        return true;
+    }
+
+    bool add(cell value) {
+        if (value.is_error()) {
+            failure_ = value;
+            return false;
+        }
+        if (skips_empty_ && (value.is_blank() || value == empty_text)) return true;
+        if (count_ > 0 && !delimiters_.empty()) out_ += delimiters_[(count_ - 1) % delimiters_.size()];
+        ++count_;
+        append_value(out_, here_, value);
+        return !is_past_saving(out_);
+    }
+
+    context& here_;
+    const std::vector<std::string> delimiters_;
+    const bool skips_empty_;
+    std::string& out_ = scratch_text();
+    std::size_t count_ = 0;
+    cell failure_ = error_code::value;
+};
+
+cell concat(context& here, rest parts) { return joiner(here, {}, true).join(parts); }
+
+cell text_join(context& here, const grid& delimiter, std::optional<bool> skips_empty, rest parts) {
+    std::vector<std::string> delimiters;
+    if (const cell failure = read_texts(here, delimiter, delimiters); failure.is_error()) return failure;
+    return joiner(here, std::move(delimiters), skips_empty.value_or(true)).join(parts);
+}
+
+cell repeat(context& here, std::string_view text, double times) {
+    if (times < 0) return error_code::value;
+    std::string& out = scratch_text();
+    for (std::int64_t left = whole_count(times); left > 0 && !text.empty() && !is_past_saving(out); --left) out += text;
+    return here.make_text(out);
+}
+
+cell substitute(context& here, std::string_view text, std::string_view old_text, std::string_view new_text,
+                std::optional<std::int64_t> instance) {
+    if (instance && *instance < 1) return error_code::value;
+    std::string& out = scratch_text();
+    for (std::int64_t count = 1; !old_text.empty() && !is_past_saving(out); ++count) {
+        const std::size_t found = text.find(old_text);
+        if (found == std::string_view::npos) break;
+        out += text.substr(0, found);
+        out += instance.value_or(count) == count ? new_text : old_text;
+        text.remove_prefix(found + old_text.size());
+    }
+    return here.make_text(out += text);
+}
+
+bool exact(std::string_view left, std::string_view right) { return left == right; }
+
+cell only_text(const grid& cells) {
+    const cell first = cells.at(0, 0);
+    return first.is_text() || first.is_error() ? first : empty_text;
+}
+
+/// Phonetic guides are not kept, and for a cell that has none Excel gives its text.
+cell phonetic(context& here, const grid& cells) {
+    if (cells.cells() == nullptr) return error_code::na;
+    std::string& out = scratch_text();
+    cells.scan([&](std::span<const cell> stretch, std::size_t /*first*/) {
+        for (const cell each : stretch) {
+            if (each.is_text() && !is_past_saving(out)) out += here.text(each);
+        }
+        return !is_past_saving(out);
+    });
+    return here.make_text(out);
+}
+
+constexpr function rows[] = {
+    text_host<concatenate>("CONCATENATE", "text, ...", "Texts joined end to end.").repeating({parameter::text}),
+    text_host<concat>("CONCAT", "text, ...", "Texts and the cells of ranges, joined end to end."),
+    text_host<text_join>("TEXTJOIN", "delimiter, ignore_empty, text, ...",
+                         "Texts and the cells of ranges, joined with a delimiter between them."),
+    text_host<repeat>("REPT", "text, number_times", "A text repeated."),
+    text_host<substitute>("SUBSTITUTE", "text, old_text, new_text, [instance_num]",
+                          "A text with one or every instance of a part changed for another."),
+    host<exact>("EXACT", "text1, text2", "Whether two texts are the same, letter case included."),
+    text_host<only_text>("T", "value", "A value if it is text, and otherwise the empty text."),
+    text_host<phonetic>("PHONETIC", "reference", "The text of some cells, which stands for their phonetic guide."),
+};
+const function_family family("Text", rows);
+
+constexpr function operators[] = {
+    text_host<concatenate>("&", "text, ...", "").repeating({parameter::text}).with(trait::internal),
+};
+const function_family operator_family("Operators", operators);
+
+}  // namespace
+}  // namespace filldown

@@ -1,0 +1,166 @@
+// The functions that write values as text, and read numbers from it.
+#include "format/number_format.hpp"
+#include "functions/text/building.hpp"
+#include "functions/text/compiled_cache.hpp"
+#include "value/conversion.hpp"
+#include "value/unicode.hpp"
+#include "workbook/book.hpp"
+
+namespace filldown {
+namespace {
+
+const std::optional<number_format>& format_for(std::string_view code) {
+    thread_local compiled_cache<std::optional<number_format>> formats;
+    return formats.get(code, number_format::parse);
+}
+
+cell formatted(context& here, cell value, cell code) {
+    if (value.is_error()) return value;
+    if (!code.is_text()) code = code.is_boolean() ? error_code::value : here.to_text(code);
+    if (code.is_error()) return code;
+    const std::optional<number_format>& format = format_for(here.text(code));
+    if (!format) return error_code::value;
+    std::string& out = scratch_text();
+    const bool stays_text = value.is_boolean() || (!value.is_number() && format->is_for_text());
+    if (const cell number = stays_text ? value : here.to_number(value); !number.is_number()) {
+        format->append_text(out, here.text(here.to_text(value)));
+    } else if (!format->append_number(out, number.number(), here.workbook.settings.dates)) {
+        return error_code::value;
+    }
+    return here.make_text(out);
+}
+
+/// Between `before` and `after`, with the point left out unless there are places.
+cell with_places(context& here, decimal_digits rounded, std::int64_t places, std::string_view before, bool grouped,
+                 std::string_view after) {
+    constexpr int most_places = 127;
+    if (places > most_places) return error_code::value;
+    std::string& out = scratch_text(before);
+    format::write_whole_digit(out, "0", 0, rounded, grouped);
+    if (places > 0) out += '.';
+    for (int place = 1; place <= places; ++place) out += rounded.at_power(-place);
+    return here.make_text(out += after);
+}
+
+decimal_digits rounded_to(double number, std::int64_t places) {
+    decimal_digits digits(number);
+    digits.round_to_places(static_cast<int>(std::clamp<std::int64_t>(places, -400, 400)));
+    return digits;
+}
+
+cell fixed(context& here, double number, std::int64_t places, bool no_commas) {
+    const decimal_digits rounded = rounded_to(number, places);
+    return with_places(here, rounded, places, number < 0 && !rounded.is_zero() ? "-" : "", !no_commas, "");
+}
+
+cell dollar(context& here, double number, std::int64_t places) {
+    return with_places(here, rounded_to(number, places), places, number < 0 ? "($" : "$", true, number < 0 ? ")" : "");
+}
+
+cell yen(context& here, double number, std::int64_t places) {
+    return with_places(here, rounded_to(number, places), places, number < 0 ? "¥-" : "¥", true, "");
+}
+
+/// The digits from ten to the power `highest` down to `lowest`, as Thai speaks them: in groups of six, by millions.
+void append_thai_number(std::string& out, const decimal_digits& number, int highest, int lowest) {
+    constexpr std::string_view digits[] = {"", "หนึ่ง", "สอง", "สาม", "สี่", "ห้า", "หก", "เจ็ด", "แปด", "เก้า"};
+    constexpr std::string_view places[] = {"", "สิบ", "ร้อย", "พัน", "หมื่น", "แสน"};
+    bool group_has_digit = false;
+    for (int power = highest; power >= lowest; --power) {
+        const int digit = number.at_power(power) - '0';
+        const int place = (power - lowest) % 6;
+        if (place == 1 && digit <= 2) {
+            out += digit == 2 ? "ยี่" : "";
+        } else {
+            out += place == 0 && digit == 1 && group_has_digit ? "เอ็ด" : digits[digit];
+        }
+        if (digit != 0) out += places[place];
+        group_has_digit = place != 0 && (group_has_digit || digit != 0);
+        if (place == 0 && power > lowest) out += "ล้าน";
+    }
+}
+
+std::string_view baht_text(double number) {
+    const decimal_digits amount = rounded_to(number, 2);
+    if (amount.is_zero()) return "ศูนย์บาทถ้วน";
+    std::string& out = scratch_text(number < 0 ? "ลบ" : "");
+    append_thai_number(out, amount, amount.point() - 1, 0);
+    if (amount.point() > 0) out += "บาท";
+    append_thai_number(out, amount, -1, -2);
+    return out += amount.count() > amount.point() ? "สตางค์" : "ถ้วน";
+}
+
+double as_number(strict_number given) { return given; }
+
+std::string_view first_character(std::string_view text) {
+    std::size_t length = 0;
+    if (!text.empty()) read_character(text, length);
+    return text.substr(0, length);
+}
+
+cell number_value(context& here, std::string_view text, std::optional<std::string_view> decimal_separator,
+                  std::optional<std::string_view> group_separator) {
+    const std::string_view point = first_character(decimal_separator.value_or("."));
+    const std::string_view group = first_character(group_separator.value_or(point == "," ? "." : ","));
+    if (point.empty() || point == group) return error_code::value;
+    std::string& plain = scratch_text();
+    for (bool after_point = false; !text.empty();) {
+        const std::string_view character = first_character(text);
+        text.remove_prefix(character.size());
+        if (character == " " || character == "\t" || character == "\n" || character == "\r") continue;
+        if (character == group && !after_point) continue;
+        if (character != point && (character == group || character == "." || character == ","))
+            return error_code::value;
+        after_point = after_point || character == point;
+        plain += character == point ? "." : character;
+    }
+    if (plain.empty()) return 0;
+    double divisor = 1;
+    for (; plain.ends_with("%%"); plain.pop_back()) divisor *= 100;
+    const std::optional<double> number = text_to_number(plain, here.workbook.settings.dates);
+    return number ? cell(*number / divisor) : error_code::value;
+}
+
+/// The strict form is as a formula would spell the value.
+void append_spelling(std::string& out, const context& here, cell value, bool strict) {
+    if (!strict || !value.is_text()) return append_value(out, here, value);
+    out += '"';
+    for (const char byte : here.text(value)) out.append(byte == '"' ? 2 : 1, byte);
+    out += '"';
+}
+
+cell value_to_text(context& here, cell value, std::int64_t strict) {
+    if (strict != 0 && strict != 1) return error_code::value;
+    std::string& out = scratch_text();
+    append_spelling(out, here, value, strict == 1);
+    return here.make_text(out);
+}
+
+cell array_to_text(context& here, const grid& cells, std::int64_t strict) {
+    if (strict != 0 && strict != 1) return error_code::value;
+    std::string& out = scratch_text(strict == 1 ? "{" : "");
+    for (std::size_t index = 0; index < cells.size() && !is_past_saving(out); ++index) {
+        if (index > 0) out += strict == 0 ? ", " : index % cells.columns() == 0 ? ";" : ",";
+        append_spelling(out, here, cells[index], strict == 1);
+    }
+    return here.make_text(out += strict == 1 ? "}" : "");
+}
+
+constexpr function rows[] = {
+    text_host<formatted>("TEXT", "value, format_text", "A value written in a number format."),
+    text_host<fixed>("FIXED", "number, [decimals=2], [no_commas=FALSE]", "A number written with so many places."),
+    text_host<dollar>("DOLLAR", "number, [decimals=2]", "A number written as dollars."),
+    text_host<dollar>("USDOLLAR", "number, [decimals=2]", "A number written as dollars, whatever the locale."),
+    text_host<yen>("YEN", "number, [decimals=0]", "A number written as yen."),
+    host<baht_text>("BAHTTEXT", "number", "An amount of baht in Thai words."),
+    host<as_number>("VALUE", "text", "The number, date or time that a text spells."),
+    host<number_value>("NUMBERVALUE", "text, [decimal_separator], [group_separator]",
+                       "The number that a text spells with the given separators.")
+        .giving(result_kind::number),
+    text_host<value_to_text>("VALUETOTEXT", "value, [format=0]", "Any value as text, an error too."),
+    text_host<array_to_text>("ARRAYTOTEXT", "array, [format=0]", "The values of an array as one text."),
+};
+const function_family family("Text", rows);
+
+}  // namespace
+}  // namespace filldown

@@ -1,0 +1,111 @@
+// Compiles and matches patterns with PCRE2.
+#include "functions/text/regular_expression.hpp"
+
+#define PCRE2_CODE_UNIT_WIDTH 8
+#include <pcre2.h>
+
+#include "functions/text/compiled_cache.hpp"
+#include "value/text_pool.hpp"
+
+namespace filldown {
+namespace {
+
+constexpr std::uint32_t most_backtracks = 1'000'000;
+constexpr std::size_t most_match_memory = std::size_t{16} << 20;
+
+template <auto Free>
+struct freed_by {
+    template <class Object>
+    void operator()(Object* object) const {
+        Free(object);
+    }
+};
+template <class Object, auto Free>
+using owned = std::unique_ptr<Object, freed_by<Free>>;
+
+struct match_limits {
+    owned<pcre2_jit_stack, pcre2_jit_stack_free> stack{pcre2_jit_stack_create(1 << 15, most_match_memory, nullptr)};
+    owned<pcre2_match_context, pcre2_match_context_free> settings{pcre2_match_context_create(nullptr)};
+
+    match_limits() {
+        if (!settings) throw std::bad_alloc();
+        pcre2_set_match_limit(settings.get(), most_backtracks);
+        pcre2_set_heap_limit(settings.get(), most_match_memory / 1024);
+        pcre2_jit_stack_assign(settings.get(), nullptr, stack.get());
+    }
+};
+
+pcre2_match_context* limits() {
+    thread_local const match_limits held;
+    return held.settings.get();
+}
+
+PCRE2_SPTR bytes_of(std::string_view text) { return reinterpret_cast<PCRE2_SPTR>(text.data()); }
+
+}  // namespace
+
+struct regular_expression::state {
+    owned<pcre2_code, pcre2_code_free> code;
+    owned<pcre2_match_data, pcre2_match_data_free> found;
+};
+
+const regular_expression* regular_expression::compiled(std::string_view pattern, bool ignores_case) {
+    const auto compile = [ignores_case](std::string_view source) {
+        const std::uint32_t options =
+            PCRE2_UTF | PCRE2_UCP | PCRE2_NEVER_BACKSLASH_C | (ignores_case ? PCRE2_CASELESS : 0);
+        int error = 0;
+        PCRE2_SIZE error_offset = 0;
+        state made;
+        made.code.reset(pcre2_compile(bytes_of(source), source.size(), options, &error, &error_offset, nullptr));
+        regular_expression expression;
+        if (!made.code) return expression;
+        // Where the JIT cannot run, PCRE2 interprets.
+        pcre2_jit_compile(made.code.get(), PCRE2_JIT_COMPLETE);
+        made.found.reset(pcre2_match_data_create_from_pattern(made.code.get(), nullptr));
+        if (!made.found) throw std::bad_alloc();
+        expression.state_ = std::make_shared<state>(std::move(made));
+        return expression;
+    };
+    thread_local compiled_cache<regular_expression> caches[2];
+    const regular_expression& expression = caches[ignores_case ? 1 : 0].get(pattern, compile);
+    return expression.state_ ? &expression : nullptr;
+}
+
+bool regular_expression::for_each_match(std::string_view text, function_ref<bool(const match&)> visit) const {
+    const PCRE2_SIZE* bounds = pcre2_get_ovector_pointer(state_->found.get());
+    std::uint32_t options = 0;
+    for (std::size_t offset = 0;; offset = bounds[1]) {
+        const int outcome = pcre2_match(state_->code.get(), bytes_of(text), text.size(), offset, options,
+                                        state_->found.get(), limits());
+        if (outcome < 0) return outcome == PCRE2_ERROR_NOMATCH;
+        const bool follows_empty = (options & PCRE2_NOTEMPTY_ATSTART) != 0;
+        if (!visit({text.substr(bounds[0], bounds[1] - bounds[0]), follows_empty ? bounds[0] : offset})) return true;
+        // The first search has checked the whole text.
+        options = PCRE2_NO_UTF_CHECK | (bounds[0] == bounds[1] ? PCRE2_NOTEMPTY_ATSTART : 0);
+    }
+}
+
+std::vector<std::optional<std::string_view>> regular_expression::groups(std::string_view text) const {
+    const PCRE2_SIZE* bounds = pcre2_get_ovector_pointer(state_->found.get());
+    std::vector<std::optional<std::string_view>> captured(pcre2_get_ovector_count(state_->found.get()) - 1);
+    for (auto& group : captured) {
+        bounds += 2;
+        if (bounds[0] != PCRE2_UNSET) group = text.substr(bounds[0], bounds[1] - bounds[0]);
+    }
+    return captured;
+}
+
+bool regular_expression::replace(std::string& out, std::string_view text, std::string_view replacement,
+                                 std::size_t from, bool all) const {
+    thread_local std::vector<PCRE2_UCHAR> room(3 * longest_text + 1);
+    const std::uint32_t options =
+        PCRE2_SUBSTITUTE_EXTENDED | PCRE2_SUBSTITUTE_UNSET_EMPTY | (all ? PCRE2_SUBSTITUTE_GLOBAL : 0);
+    PCRE2_SIZE length = room.size();
+    const int outcome =
+        pcre2_substitute(state_->code.get(), bytes_of(text), text.size(), from, options, state_->found.get(), limits(),
+                         bytes_of(replacement), replacement.size(), room.data(), &length);
+    if (outcome >= 0) out.assign(reinterpret_cast<const char*>(room.data()), length);
+    return outcome >= 0;
+}
+
+}  // namespace filldown
