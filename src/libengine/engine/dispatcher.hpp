@@ -48,6 +48,9 @@ public:
     /// For work that only the CPU can do.
     engine_choice cpu() const;
 
+    /// The account of this thread's latest `choose` since it last asked; empty if there was none.
+    static std::string_view take_latest_account();
+
     /// Runs `work`, which gets its engines from `choose`. If an engine_failure escapes it, the CPU takes over and
     /// `work` is run again from its start; so it publishes results only when nothing can fail any more. Strict mode
     /// rethrows.
@@ -58,6 +61,8 @@ public:
     engine_report report() const;
 
 private:
+    engine_choice choose_faster(const workload& work);
+
     struct state;
     std::unique_ptr<state> state_;
 };

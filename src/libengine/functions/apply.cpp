@@ -55,7 +55,7 @@ operand call_once(context& here, const function& callee, std::span<const operand
     if (arguments.size() >= fixed) return callee.host(here, arguments);
     operand_list padded(arguments.begin(), arguments.end());
     for (std::size_t index = arguments.size(); index < fixed; ++index) {
-        padded.push_back(callee.defaults[index].is_blank() ? operand() : callee.defaults[index]);
+        padded.push_back(default_argument(callee, index));
     }
     return callee.host(here, padded);
 }
@@ -127,6 +127,10 @@ cell coerce(const context& here, cell given, parameter kind) {
     const cell reading = here.workbook.texts.reading(given, here.workbook.settings.dates);
     const cell arguments[] = {cell::from_text_id(0), std::bit_cast<cell>(&reading)};
     return coercion_to(kind, true).scalar(arguments);
+}
+
+operand default_argument(const function& callee, std::size_t index) {
+    return callee.defaults[index].is_blank() ? operand() : callee.defaults[index];
 }
 
 cell epoch_of(const book& source) { return source.settings.dates == date_system::from_1904 ? 1462 : 0; }

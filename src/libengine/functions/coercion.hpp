@@ -8,7 +8,7 @@ namespace filldown {
 /// For `number`, `strict_number` or `logical`. One that allows for text also takes a table of text_pool::readings.
 inline const function& coercion_to(parameter kind, bool allows_text) {
     static const function* const coercions[][2] = {
-        {&function_named("as number"), &function_named("text as number")},
+        {&function_named("N"), &function_named("text as number")},
         {&function_named("as strict number"), &function_named("text as strict number")},
         {&function_named("as logical"), &function_named("text as logical")},
     };

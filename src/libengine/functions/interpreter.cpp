@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "functions/random.hpp"
+#include "support/scoped.hpp"
 #include "workbook/book.hpp"
 
 namespace filldown {
@@ -15,19 +16,6 @@ namespace {
 constexpr std::uint32_t deepest_calls = 8192;
 
 using operand_list = absl::InlinedVector<operand, 3>;
-
-/// Gives a variable a value until the end of a scope.
-template <class Type>
-class scoped {
-public:
-    scoped(Type& variable, Type value) : variable_(variable), outer_(std::exchange(variable, std::move(value))) {}
-    scoped(const scoped&) = delete;
-    ~scoped() { variable_ = std::move(outer_); }
-
-private:
-    Type& variable_;
-    Type outer_;
-};
 
 /// Enters a call, a name or a lambda, so that the random numbers drawn inside are its own.
 struct random_scope {
@@ -168,8 +156,7 @@ operand evaluate_result(context& here, const expression& formula) {
 
 operand invoke(context& here, const operand& callable, std::span<const operand> arguments) {
     const lambda* target = callable.as_lambda();
-    if (target == nullptr)
-        return callable.as_cell() != nullptr && callable.as_cell()->is_error() ? callable : error_code::value;
+    if (target == nullptr) return error_in(callable);
     const random_scope random(here, here.current.random_step++);
     if (target->definition->kind == expression_kind::function_name)
         return call_by_name(here, *target->definition->callee, arguments);

@@ -32,6 +32,9 @@ operand apply(context& here, const function& callee, std::span<const operand> ar
 /// As a parameter of the kind `number`, `strict_number` or `logical` gets it.
 cell coerce(const context& here, cell given, parameter kind);
 
+/// What a host function gets for an argument that the call ends before.
+operand default_argument(const function& callee, std::size_t index);
+
 /// The value of an `epoch` parameter.
 cell epoch_of(const book& source);
 
@@ -40,6 +43,11 @@ cell apply_lane(const context& here, const function& callee, std::span<const cel
 
 /// #VALUE! if `callable` is no lambda, or takes fewer arguments.
 operand invoke(context& here, const operand& callable, std::span<const operand> arguments);
+
+/// What a function gives for an operand of the wrong kind: the error that it is, or else `otherwise`.
+inline cell error_in(const operand& given, error_code otherwise = error_code::value) {
+    return given.as_cell() != nullptr && given.as_cell()->is_error() ? *given.as_cell() : otherwise;
+}
 
 /// The next number in [0, 1) for the host function that is being called.
 double draw_random(context& here);

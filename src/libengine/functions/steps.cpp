@@ -44,15 +44,13 @@ word text_as_key(word value, word folded_keys) {
     return translate(value, folded_keys, [](word key) { return key; });
 }
 
-template <class Element>
+word from_cell(word value) { return value; }
+
+template <class Element, word (*Convert)(word)>
 word gather(word table, real count, real position, word otherwise) {
     const mask inside = is_number(bits_of(position)) & (position >= 0) & (position < count);
     const word found = fetch<Element>(table, to_integer(select(inside, floor(position), real(0))));
-    if constexpr (std::is_same_v<Element, std::uint32_t>) {
-        return select(inside, from_integer(found), otherwise);
-    } else {
-        return select(inside, found, otherwise);
-    }
+    return select(inside, Convert(found), otherwise);
 }
 
 /// The finalizer of SplitMix64.
@@ -79,18 +77,24 @@ constexpr function rows[] = {
     step<from_integer>("from integer", result_kind::number),
     step<as_integer>("as integer", result_kind::number),
     step<shown>("shown", result_kind::any_value),
-    step<as_number>("as number", result_kind::number),
     step<as_strict_number>("as strict number", result_kind::number),
     step<as_logical>("as logical", result_kind::boolean),
     step<text_as_number>("text as number", result_kind::number),
     step<text_as_strict_number>("text as strict number", result_kind::number),
     step<text_as_logical>("text as logical", result_kind::boolean),
     step<text_as_key>("text as key", result_kind::any_value),
-    step<gather<std::uint64_t>>("gather", result_kind::any_value),
-    step<gather<std::uint32_t>>("gather integer", result_kind::any_value),
+    step<gather<std::uint64_t, from_cell>>("gather cell", result_kind::any_value),
+    step<gather<std::uint64_t, from_float>>("gather float", result_kind::any_value),
+    step<gather<std::uint32_t, from_integer>>("gather integer", result_kind::any_value),
     step<uniform>("uniform", result_kind::number),
 };
 const function_family family("Operators", rows);
+
+constexpr function public_rows[] = {
+    lane<as_number>("N", "value", "A number as it is, 1 for TRUE, and 0 for text, FALSE or a blank.")
+        .giving(result_kind::number),
+};
+const function_family public_family("Information", public_rows);
 
 }  // namespace
 FILLDOWN_LANES_END

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <initializer_list>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -29,6 +30,8 @@ struct moving_area {
 
 class run_planner {
 public:
+    virtual ~run_planner() = default;
+
     /// The run's cells.
     virtual area cells() const = 0;
     std::size_t rows() const { return cells().rows(); }
@@ -71,11 +74,11 @@ public:
     /// depends on the cells that are still being computed.
     virtual std::optional<slice> materialize(term value, element_type type = element_type::cell) = 0;
 
-    /// Tells `explain` which algorithm was used.
+    /// Tells `explain` which algorithm was used. The engine that was chosen is added to it.
     virtual void note(std::string algorithm) = 0;
 
-protected:
-    ~run_planner() = default;
+    /// A planner for terms of another length, such as a range's, on the same book and engines. It has no formula.
+    virtual std::unique_ptr<run_planner> over(std::size_t rows) = 0;
 };
 
 }  // namespace filldown

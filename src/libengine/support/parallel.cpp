@@ -6,7 +6,8 @@
 #include <algorithm>
 #include <map>
 #include <mutex>
-#include <utility>
+
+#include "support/scoped.hpp"
 
 namespace filldown {
 namespace {
@@ -50,10 +51,7 @@ std::size_t thread_count() {
 }
 
 void with_threads(std::size_t threads, function_ref<void()> work) {
-    struct restore_limit {
-        std::size_t previous;
-        ~restore_limit() { thread_limit = previous; }
-    } const restore{std::exchange(thread_limit, threads)};
+    const scoped limit(thread_limit, threads);
     work();
 }
 

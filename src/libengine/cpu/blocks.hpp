@@ -1,0 +1,16 @@
+// Runs a lane program a block of rows at a time, so that its intermediate values never leave the cache.
+#pragma once
+
+#include <span>
+
+#include "plan/lane_program.hpp"
+
+namespace filldown::cpu {
+
+inline constexpr std::size_t block_rows = 256;
+
+/// The arrays are the program's, in host memory. Each stored array's flags get the `type_set` of what was written.
+void run_in_blocks(const lane_program& program, std::span<const array_binding> arrays, std::size_t rows,
+                   std::uint32_t* flags);
+
+}  // namespace filldown::cpu

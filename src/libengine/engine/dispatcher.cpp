@@ -1,0 +1,142 @@
+#include "engine/dispatcher.hpp"
+
+#include <fmt/core.h>
+
+#include <atomic>
+#include <cstdio>
+#include <mutex>
+#include <utility>
+
+#include "cpu/cpu_engine.hpp"
+#include "engine/cost_model.hpp"
+#include "engine/modules.hpp"
+#include "filldown/failure.hpp"
+#include "support/parallel.hpp"
+#include "support/scoped.hpp"
+
+namespace filldown {
+namespace {
+
+/// The engine could not do one piece of work, and can still do others.
+class engine_refusal : public engine_failure {
+public:
+    using engine_failure::engine_failure;
+};
+
+/// Set while work that an engine refused or failed is being done again.
+thread_local bool is_redoing = false;
+thread_local std::string_view latest_account;
+
+}  // namespace
+
+void check(const status& outcome) {
+    switch (outcome.code) {
+        case status_code::ok: return;
+        case status_code::invalid_argument: throw usage_failure(outcome.message);
+        case status_code::failed: throw engine_failure(outcome.message);
+        default: throw engine_refusal(outcome.message);
+    }
+}
+
+struct dispatcher::state {
+    const engine_options options;
+    const bool is_auto = options.name == "auto";
+    const std::string module_name = is_auto ? "vulkan" : options.name;
+    const std::string as_asked = options.name + ", as asked";
+    const engine_pointer cpu = cpu::make_engine(options.threads);
+
+    std::atomic<bool> may_use_module = options.name != "cpu";
+    std::atomic<std::uint64_t> cpu_cells = 0, module_cells = 0;
+
+    std::mutex mutex;
+    engine_pointer module;
+    std::optional<std::string> fallback_reason;
+    cost_model costs;
+
+    /// Under the mutex.
+    void fall_back(const std::string& reason) {
+        if (options.strict) throw engine_failure(reason);
+        if (fallback_reason) return;
+        fallback_reason = reason;
+        if (options.on_fallback) return options.on_fallback(reason + "; using the CPU");
+        fmt::print(stderr, "filldown: {}; using the CPU\n", reason);
+    }
+
+    /// Under the mutex. For `auto`, a machine without a device is nothing to remark on.
+    bool start_module() {
+        try {
+            if (!module && may_use_module) module = start_engine(module_name, options, !is_auto);
+        } catch (const engine_failure& cause) {
+            if (!is_auto) fall_back(fmt::format("the {} engine cannot start: {}", module_name, cause.what()));
+            may_use_module = false;
+        }
+        return may_use_module;
+    }
+};
+
+dispatcher::dispatcher(engine_options options) : state_(new state{std::move(options)}) {}
+
+dispatcher::~dispatcher() = default;
+
+const engine_options& dispatcher::options() const { return state_->options; }
+
+bool dispatcher::considers_device(std::size_t rows) const {
+    return state_->may_use_module && !is_redoing && (!state_->is_auto || rows >= fewest_rows_for_device);
+}
+
+engine_choice dispatcher::cpu() const {
+    return {state_->cpu, true, state_->options.name == "cpu" ? state_->as_asked : std::string_view("cpu")};
+}
+
+engine_choice dispatcher::preferred() {
+    if (state_->is_auto || !state_->may_use_module || is_redoing) return cpu();
+    const std::scoped_lock lock(state_->mutex);
+    return state_->start_module() ? engine_choice{state_->module, false, state_->as_asked} : cpu();
+}
+
+engine_choice dispatcher::choose(const workload& work) {
+    engine_choice chosen = state_->is_auto ? choose_faster(work) : preferred();
+    latest_account = chosen.account;
+    return chosen;
+}
+
+std::string_view dispatcher::take_latest_account() { return std::exchange(latest_account, {}); }
+
+engine_choice dispatcher::choose_faster(const workload& work) {
+    if (!considers_device(work.rows)) return cpu();
+    const std::scoped_lock lock(state_->mutex);
+    const auto [use_device, account] = state_->costs.weigh(work, thread_count(), state_->module != nullptr);
+    if (!use_device) return {state_->cpu, true, account};
+    return state_->start_module() ? engine_choice{state_->module, false, account}
+                                  : engine_choice{state_->cpu, true, "cpu, since there is no GPU to use"};
+}
+
+void dispatcher::with_fallback(function_ref<void()> work) {
+    try {
+        return work();
+    } catch (const engine_failure& cause) {
+        const std::scoped_lock lock(state_->mutex);
+        if (!state_->module || is_redoing) throw;
+        state_->fall_back(fmt::format("the {} engine failed: {}", state_->module_name, cause.what()));
+        if (dynamic_cast<const engine_refusal*>(&cause) == nullptr) state_->may_use_module = false;
+    }
+    const scoped on_cpu(is_redoing, true);
+    work();
+}
+
+void dispatcher::count_cells(std::size_t cells, bool on_cpu) {
+    (on_cpu ? state_->cpu_cells : state_->module_cells) += cells;
+}
+
+engine_report dispatcher::report() const {
+    const std::scoped_lock lock(state_->mutex);
+    const bool used_module =
+        state_->module && (state_->module_cells > 0 || (!state_->is_auto && state_->may_use_module));
+    return {.engine = used_module ? state_->module_name : "cpu",
+            .device = (used_module ? state_->module : state_->cpu)->device().name,
+            .fallback_reason = state_->fallback_reason,
+            .cpu_cells = state_->cpu_cells,
+            .module_cells = state_->module_cells};
+}
+
+}  // namespace filldown

@@ -1,0 +1,77 @@
+// IFS, SWITCH and CHOOSE are chains of IF, so that they are lazy in a cell and fuse into kernels with no more code.
+#include <limits>
+#include <utility>
+
+#include "formula/expression.hpp"
+#include "functions/function.hpp"
+
+namespace filldown {
+namespace {
+
+/// The variable that holds what is compared. No formula's own variable has this index.
+const expression subject{.kind = expression_kind::local, .index = std::numeric_limits<std::uint32_t>::max()};
+
+template <class... Operands>
+expression call(std::string_view name, Operands... operands) {
+    expression made = expression::call(function_named(name), {});
+    (made.operands.push_back(std::move(operands)), ...);
+    return made;
+}
+
+expression ifs(expression given) {
+    std::vector<expression>& parts = given.operands;
+    expression chain = expression::literal(error_code::na);
+    for (std::size_t pair = parts.size() / 2; pair-- > 0;) {
+        chain = call("IF", std::move(parts[2 * pair]), std::move(parts[2 * pair + 1]), std::move(chain));
+    }
+    return chain;
+}
+
+expression switch_on(expression given) {
+    std::vector<expression>& parts = given.operands;
+    expression chain = parts.size() % 2 == 0 ? std::move(parts.back()) : expression::literal(error_code::na);
+    for (std::size_t pair = (parts.size() - 1) / 2; pair-- > 0;) {
+        chain = call("IF", call("=", subject, std::move(parts[2 * pair + 1])), std::move(parts[2 * pair + 2]),
+                     std::move(chain));
+    }
+    return call("LET", subject, std::move(parts[0]), std::move(chain));
+}
+
+/// Halves the choices at each test, since a list of them can be long.
+expression choose_among(std::vector<expression>& choices, std::size_t first, std::size_t last) {
+    if (last - first == 1) return std::move(choices[first]);
+    const std::size_t middle = (first + last) / 2;
+    return call("IF", call("<", subject, expression::literal(middle)), choose_among(choices, first, middle),
+                choose_among(choices, middle, last));
+}
+
+expression choose(expression given) {
+    std::vector<expression>& parts = given.operands;
+    expression index =
+        call("+", std::exchange(parts[0], expression::literal(error_code::value)), expression::literal(0));
+    parts.push_back(expression::literal(error_code::value));
+    return call("LET", subject, std::move(index), choose_among(parts, 0, parts.size()));
+}
+
+constexpr function logical_rows[] = {
+    {.name = "IFS",
+     .signature = "logical_test1, value_if_true1, ...",
+     .help = "The value after the first condition that holds.",
+     .rewrite = ifs},
+    {.name = "SWITCH",
+     .signature = "expression, value1, result1, ..., [default]",
+     .help = "The result after the first value that equals an expression.",
+     .rewrite = switch_on},
+};
+const function_family logical("Logical", logical_rows);
+
+constexpr function lookup_rows[] = {
+    {.name = "CHOOSE",
+     .signature = "index_num, value1, ...",
+     .help = "The value at a position in a list.",
+     .rewrite = choose},
+};
+const function_family lookup("Lookup and reference", lookup_rows);
+
+}  // namespace
+}  // namespace filldown

@@ -1,0 +1,64 @@
+// The comparison operators. Numbers come before text and text before booleans; numbers are compared to 15 digits.
+#define FILLDOWN_LANE_SOURCE "functions/comparison.cpp"
+#include "lanes/each_lane.hpp"
+
+#include "lanes/decimal-inl.hpp"
+
+FILLDOWN_LANES_BEGIN
+namespace {
+
+template <class Lane>
+real sign_of_difference(Lane left, Lane right) {
+    return select(left < right, real(-1), select(right < left, real(1), real(0)));
+}
+
+/// A blank is 0, "" or FALSE, whichever the other operand's type has.
+word unblanked(word value, word other) {
+    const word zero = select(is_text(other), as_word(empty_text), select(is_boolean(other), as_word(false), word(0)));
+    return select(is_blank(value), zero, value);
+}
+
+/// Whether rounding to 15 digits cannot change their order.
+mask is_clear(real left, real right) { return (abs(left - right) > abs(left) * 2e-14) | (left == right); }
+
+real order(word given_left, word given_right) {
+    const word left = unblanked(given_left, given_right), right = unblanked(given_right, given_left);
+    const real x = real_from_bits(left), y = real_from_bits(right);
+    const mask numbers = is_number(left) & is_number(right);
+    return select_lazily(
+        numbers & !is_clear(x, y), [&] { return sign_of_difference(round_to_15_digits(x), round_to_15_digits(y)); },
+        select(numbers, sign_of_difference(x, y), sign_of_difference(left, right)));
+}
+
+template <class Test>
+mask compare(word left, word right, Test test) {
+    const real x = real_from_bits(left), y = real_from_bits(right);
+    const mask is_plain = is_number(left) & is_number(right) & is_clear(x, y);
+    return select_lazily(
+        !is_plain, [&] { return test(order(left, right), real(0)); }, test(x, y));
+}
+
+mask equal(equated left, equated right) {
+    return compare(left, right, [](real x, real y) { return x == y; });
+}
+mask less(ordered left, ordered right) {
+    return compare(left, right, [](real x, real y) { return x < y; });
+}
+mask unequal(equated left, equated right) { return !equal(left, right); }
+mask greater(ordered left, ordered right) { return less(right, left); }
+mask at_most(ordered left, ordered right) { return !less(right, left); }
+mask at_least(ordered left, ordered right) { return !less(left, right); }
+
+constexpr function rows[] = {
+    lane<equal>("=", "left, right", "").with(trait::internal),
+    lane<unequal>("<>", "left, right", "").with(trait::internal),
+    lane<less>("<", "left, right", "").with(trait::internal),
+    lane<at_most>("<=", "left, right", "").with(trait::internal),
+    lane<greater>(">", "left, right", "").with(trait::internal),
+    lane<at_least>(">=", "left, right", "").with(trait::internal),
+    lane<order>("order", "left, right", "").with(trait::internal),
+};
+const function_family family("Operators", rows);
+
+}  // namespace
+FILLDOWN_LANES_END

@@ -1,0 +1,129 @@
+// What can be asked about an operand, a cell or the workbook, beyond the kind of a value.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "formula/spelling.hpp"
+#include "functions/host.hpp"
+#include "functions/interpreter.hpp"
+#include "value/collation.hpp"
+#include "workbook/book.hpp"
+
+namespace filldown {
+namespace {
+
+bool is_reference(const operand& given) { return given.is_reference(); }
+
+operand is_formula(context& here, const operand& given) {
+    const area* cells = given.as_area();
+    if (cells == nullptr) return error_in(given);
+    const auto test = [&](std::size_t row, std::size_t column) {
+        return here.calculation != nullptr &&
+               here.calculation->formula_text(cells->part(row, column, 1, 1).corner()).has_value();
+    };
+    if (cells->is_single() || here.mode == range_mode::intersect) return test(0, 0);
+    if (!matrix::fits(cells->rows(), cells->columns())) return error_code::num;
+    matrix answers(cells->rows(), cells->columns());
+    for (std::size_t index = 0; index < answers.cells.size(); ++index)
+        answers.cells[index] = test(index / answers.columns, index % answers.columns);
+    return answers;
+}
+
+int type_number(context& here, const operand& given) {
+    if (given.as_lambda() != nullptr) return 128;
+    const bool is_range = given.as_area() != nullptr && !given.as_area()->is_single() && here.mode == range_mode::array;
+    if (given.as_matrix() != nullptr || is_range) return 64;
+    constexpr int by_type[] = {1, 1, 2, 4, 16};
+    return by_type[static_cast<int>(here.read_single(given).type())];
+}
+
+cell sheet_number(context& here, const operand& given) {
+    if (given.is_omitted()) return here.caller.sheet + 1;
+    if (given.is_reference())
+        return (given.as_area() != nullptr ? given.as_area() : given.as_area_list()->data())->sheet + 1;
+    const cell name = here.read_single(given);
+    if (!name.is_text()) return error_in(given, error_code::na);
+    const auto& sheets = here.workbook.sheets;
+    const auto found = std::ranges::find_if(sheets, [&](const sheet& each) {
+        return each.external_link == 0 && equal_ignoring_case(each.name, here.text(name));
+    });
+    return found != sheets.end() ? cell(found - sheets.begin() + 1) : error_code::na;
+}
+
+cell count_sheets(context& here, const operand& given) {
+    if (given.is_omitted()) return std::ranges::count(here.workbook.sheets, 0U, &sheet::external_link);
+    if (const area_list* areas = given.as_area_list()) return areas->back().sheet - areas->front().sheet + 1;
+    return given.is_reference() ? cell(1) : error_in(given, error_code::na);
+}
+
+std::string full_address(const context& here, address at) {
+    const std::string sheet =
+        at.sheet != here.caller.sheet ? quoted_sheet_name(here.workbook.sheets[at.sheet].name) + "!" : "";
+    return fmt::format("{}${}${}", sheet, column_name(at.column), at.row + 1);
+}
+
+std::string file_and_sheet(const book& source, std::int32_t sheet) {
+    const std::string& path = source.settings.path;
+    const std::size_t name = path.rfind('/') + 1;
+    return path.empty() ? ""
+                        : fmt::format("{}[{}]{}", path.substr(0, name), path.substr(name), source.sheets[sheet].name);
+}
+
+cell cell_information(context& here, std::string_view asked, const operand& given) {
+    if (!given.is_omitted() && given.as_area() == nullptr) return error_in(given);
+    const address at = (given.is_omitted() ? here.caller : *given.as_area()).corner();
+    const std::string kind = fold_case(asked);
+    if (kind == "address") return here.make_text(full_address(here, at));
+    if (kind == "row") return at.row + 1;
+    if (kind == "col") return at.column + 1;
+    if (kind == "filename") return here.make_text(file_and_sheet(here.workbook, at.sheet));
+    if (kind == "contents") return here.read_single(area::of(at));
+    if (kind == "type") {
+        const cell contents = here.read_single(area::of(at));
+        return here.make_text(contents.is_blank() ? "b" : contents.is_text() ? "l" : "v");
+    }
+    constexpr std::string_view of_formatting[] = {"color", "format", "parentheses", "prefix", "protect", "width"};
+    if (std::ranges::count(of_formatting, kind) > 0)
+        here.uncomputable = fmt::format("CELL(\"{}\"), which reads a cell's formatting", kind);
+    return error_code::value;
+}
+
+cell environment_information(context& here, std::string_view asked) {
+    const std::string kind = fold_case(asked);
+    if (kind == "numfile") return count_sheets(here, {});
+    if (kind == "recalc") return here.make_text("Automatic");
+    constexpr std::string_view of_excel[] = {"directory", "origin", "osversion", "release", "system"};
+    if (std::ranges::count(of_excel, kind) > 0)
+        here.uncomputable = fmt::format("INFO(\"{}\"), which describes a running Excel", kind);
+    return error_code::value;
+}
+
+/// Negative, zero or positive, for a comparison whose operands may both be text.
+cell collated(context& here, cell left, cell right) {
+    return left.is_error() ? left : right.is_error() ? right : here.compare(left, right);
+}
+
+constexpr function operator_rows[] = {host<collated>("collated", "left, right", "").with(trait::internal)};
+const function_family operators("Operators", operator_rows);
+
+constexpr function rows[] = {
+    host<is_reference>("ISREF", "value", "Whether something is a reference.").taking(0, parameter::place),
+    host<is_formula>("ISFORMULA", "reference", "Whether a cell has a formula.")
+        .taking(0, parameter::place)
+        .with(trait::is_volatile)
+        .with(trait::reads_anywhere),
+    host<type_number>("TYPE", "value", "A number for the kind of a value.").with(trait::reads_caller),
+    host<sheet_number>("SHEET", "[value]", "The position of a sheet.").taking(0, parameter::place),
+    host<count_sheets>("SHEETS", "[reference]", "How many sheets a reference, or the workbook, has.")
+        .taking(0, parameter::place),
+    host<cell_information>("CELL", "info_type, [reference]", "A cell's address, row, column, contents, type or file.")
+        .taking(1, parameter::place)
+        .with(trait::is_volatile)
+        .with(trait::reads_anywhere)
+        .with(trait::reads_caller),
+    host<environment_information>("INFO", "type_text", "The number of sheets, or the mode of recalculation."),
+};
+const function_family family("Information", rows);
+
+}  // namespace
+}  // namespace filldown

@@ -1,0 +1,228 @@
+// Functions that make, move and measure references.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "formula/place.hpp"
+#include "formula/spelling.hpp"
+#include "functions/host.hpp"
+#include "functions/interpreter.hpp"
+#include "plan/run_planner.hpp"
+#include "workbook/book.hpp"
+
+namespace filldown {
+namespace {
+
+area_list areas_of(const operand& given) {
+    if (const area* single = given.as_area()) return {*single};
+    return given.as_area_list() != nullptr ? *given.as_area_list() : area_list();
+}
+
+operand from_areas(area_list areas) { return areas.size() == 1 ? operand(areas[0]) : operand(std::move(areas)); }
+
+operand union_of(const operand& left, const operand& right) {
+    if (!left.is_reference() || !right.is_reference()) return error_in(left.is_reference() ? right : left);
+    area_list areas = areas_of(left);
+    for (const area& added : areas_of(right)) areas.push_back(added);
+    if (std::ranges::any_of(areas, [&](const area& each) { return each.sheet != areas[0].sheet; }))
+        return error_code::value;
+    return areas;
+}
+
+operand range_between(const operand& left, const operand& right) {
+    operand both = union_of(left, right);
+    const area_list* areas = both.as_area_list();
+    if (areas == nullptr) return both;
+    return std::accumulate(areas->begin(), areas->end(), areas->front(),
+                           [](const area& all, const area& each) { return all.joined(each); });
+}
+
+operand intersection_of(const operand& left, const operand& right) {
+    if (operand both = union_of(left, right); !both.is_reference()) return both;
+    area_list common;
+    for (const area& one : areas_of(left)) {
+        for (const area& other : areas_of(right)) {
+            if (one.intersects(other)) common.push_back(one.intersection(other));
+        }
+    }
+    return common.empty() ? error_code::null : from_areas(std::move(common));
+}
+
+operand single(context& here, const operand& given) {
+    const area* cells = given.as_area();
+    return cells != nullptr && cells->is_single() ? given : here.read_single(given);
+}
+
+operand spill_of(context& here, const operand& anchor) {
+    const area* cells = anchor.as_area();
+    if (cells == nullptr) return error_in(anchor);
+    here.read(area::of(cells->corner()));
+    const std::optional<area> spill =
+        here.calculation != nullptr ? here.calculation->spill_from(cells->corner()) : std::nullopt;
+    return spill && cells->is_single() ? operand(*spill) : error_code::ref;
+}
+
+template <bool OfRows>
+operand numbers_of(context& here, const operand& given) {
+    const area* cells = given.is_omitted() ? &here.caller : given.as_area();
+    if (cells == nullptr) return given.is_reference() ? error_code::ref : error_in(given);
+    const std::int32_t first = (OfRows ? cells->first_row : cells->first_column) + 1;
+    const std::size_t count = OfRows ? cells->rows() : cells->columns();
+    if (count == 1 || here.mode == range_mode::intersect) return first;
+    if (!matrix::fits(count, 1)) return error_code::num;
+    matrix numbers(OfRows ? count : 1, OfRows ? 1 : count);
+    std::iota(numbers.cells.begin(), numbers.cells.end(), first);
+    return numbers;
+}
+
+std::optional<moving_area> place_of(run_planner& planner, const expression& call) {
+    return call.operands.empty() ? moving_area{area::of(planner.cells().corner()), true, true}
+                                 : planner.range_of(call.operands[0]);
+}
+
+/// `first` in the first row, and `step` more in each row than in the one above.
+term counting(run_planner& planner, std::int64_t first, int step) {
+    if (step == 0) return planner.constant(first);
+    return planner.apply(step > 0 ? "+" : "-", {planner.constant(first), planner.row_index()});
+}
+
+std::optional<term> plan_row(run_planner& planner, const expression& call) {
+    const std::optional<moving_area> place = place_of(planner, call);
+    if (!place || place->first.rows() > 1 || place->top_moves != place->bottom_moves) return std::nullopt;
+    return counting(planner, place->first.first_row + 1, place->top_moves ? 1 : 0);
+}
+
+std::optional<term> plan_column(run_planner& planner, const expression& call) {
+    const std::optional<moving_area> place = place_of(planner, call);
+    return place && place->first.columns() == 1 ? std::optional(planner.constant(place->first.first_column + 1))
+                                                : std::nullopt;
+}
+
+template <bool OfRows>
+cell count_of(context& here, const operand& given) {
+    if (const area* cells = given.as_area()) return OfRows ? cells->rows() : cells->columns();
+    if (given.is_reference()) return error_code::ref;
+    const grid values = here.read(given);
+    if (given.as_matrix() == nullptr && values[0].is_error()) return values[0];
+    return OfRows ? values.rows() : values.columns();
+}
+
+std::optional<term> plan_rows(run_planner& planner, const expression& call) {
+    const std::optional<moving_area> place = place_of(planner, call);
+    if (!place) return std::nullopt;
+    return counting(planner, static_cast<std::int64_t>(place->first.rows()),
+                    int{place->bottom_moves} - int{place->top_moves});
+}
+
+cell count_areas(const operand& given) { return given.is_reference() ? cell(areas_of(given).size()) : error_in(given); }
+
+/// The first and last of `length` rows or columns from `start`, backwards if it is negative.
+std::optional<std::pair<std::int32_t, std::int32_t>> extent(std::int64_t start, std::int64_t length,
+                                                            std::int64_t limit) {
+    const std::int64_t first = length > 0 ? start : start + length + 1, last = length > 0 ? start + length - 1 : start;
+    if (length == 0 || first < 0 || last >= limit) return std::nullopt;
+    return std::pair(first, last);
+}
+
+operand offset(context& here, const operand& origin, std::int64_t down, std::int64_t right,
+               std::optional<std::int64_t> height, std::optional<std::int64_t> width) {
+    const area* from = origin.as_area();
+    if (from == nullptr) return error_in(origin);
+    const auto rows =
+        extent(from->first_row + down, height.value_or(from->rows()), here.workbook.sheets[from->sheet].row_limit);
+    const auto columns = extent(from->first_column + right, width.value_or(from->columns()), excel_columns);
+    if (!rows || !columns) return error_code::ref;
+    return area{from->sheet, rows->first, columns->first, rows->second, columns->second};
+}
+
+operand indirect(context& here, std::string_view text, bool is_a1) {
+    const std::optional<expression> place =
+        parse_place(text, here.workbook, here.caller.corner(), is_a1 ? notation::a1 : notation::r1c1);
+    operand found = place ? evaluate(here, *place) : operand();
+    return found.is_reference() ? found : error_code::ref;
+}
+
+cell address_text(context& here, std::int64_t row, std::int64_t column, std::optional<std::int64_t> anchoring,
+                  std::optional<bool> is_a1, std::optional<std::string_view> sheet_name) {
+    const std::int64_t kind = anchoring.value_or(1);
+    const bool fixes_row = kind <= 2, fixes_column = kind % 2 == 1, uses_letters = is_a1.value_or(true);
+    const auto is_valid = [&](std::int64_t index, bool is_fixed, std::int64_t limit) {
+        return is_fixed || uses_letters ? index >= 1 && index <= limit : std::abs(index) < limit;
+    };
+    const std::int32_t row_limit = here.workbook.sheets[here.caller.sheet].row_limit;
+    if (kind < 1 || kind > 4 || !is_valid(row, fixes_row, row_limit) || !is_valid(column, fixes_column, excel_columns))
+        return error_code::value;
+
+    const std::string sheet = !sheet_name ? "" : sheet_name->empty() ? "!" : quoted_sheet_name(*sheet_name) + "!";
+    if (uses_letters) {
+        return here.make_text(fmt::format("{}{}{}{}{}", sheet, fixes_column ? "$" : "",
+                                          column_name(static_cast<std::int32_t>(column - 1)), fixes_row ? "$" : "",
+                                          row));
+    }
+    const auto part = [](std::int64_t index, bool is_fixed) {
+        return is_fixed ? std::to_string(index) : index == 0 ? "" : fmt::format("[{}]", index);
+    };
+    return here.make_text(fmt::format("{}R{}C{}", sheet, part(row, fixes_row), part(column, fixes_column)));
+}
+
+cell formula_text(context& here, const operand& given) {
+    if (given.as_area() == nullptr) return error_in(given, error_code::na);
+    const auto text =
+        here.calculation != nullptr ? here.calculation->formula_text(given.as_area()->corner()) : std::nullopt;
+    return text ? here.make_text(*text) : error_code::na;
+}
+
+cell hyperlink(context& here, cell link, std::optional<cell> label) {
+    return link.is_error() ? link : label ? *label : here.to_text(link);
+}
+
+constexpr function two_places(function row) {
+    return row.taking(0, parameter::place).taking(1, parameter::place).with(trait::internal);
+}
+
+constexpr function operator_rows[] = {
+    two_places(host<range_between>("range", "left, right", "")).with(trait::reads_anywhere),
+    two_places(host<union_of>("union", "left, right", "")),
+    two_places(host<intersection_of>("intersection", "left, right", "")),
+};
+const function_family operators("Operators", operator_rows);
+
+constexpr function rows[] = {
+    host<single>("SINGLE", "value", "The @ operator: a range's cell in the formula's row or column.")
+        .with(trait::reads_caller)
+        .over_arrays(),
+    host<spill_of>("ANCHORARRAY", "reference", "The # operator: the range that a cell spills into.")
+        .with(trait::reads_anywhere),
+    host<numbers_of<true>>("ROW", "[reference]", "The row numbers of a reference.")
+        .taking(0, parameter::place)
+        .with(trait::reads_caller)
+        .planned_by(plan_row),
+    host<numbers_of<false>>("COLUMN", "[reference]", "The column numbers of a reference.")
+        .taking(0, parameter::place)
+        .with(trait::reads_caller)
+        .planned_by(plan_column),
+    host<count_of<true>>("ROWS", "array", "How many rows a range or an array has.")
+        .taking(0, parameter::place)
+        .planned_by(plan_rows),
+    host<count_of<false>>("COLUMNS", "array", "How many columns a range or an array has.").taking(0, parameter::place),
+    host<count_areas>("AREAS", "reference", "How many areas a reference has.").taking(0, parameter::place),
+    host<offset>("OFFSET", "reference, rows, cols, [height], [width]", "A reference, moved and resized.")
+        .taking(0, parameter::place)
+        .with(trait::is_volatile)
+        .with(trait::reads_anywhere),
+    host<indirect>("INDIRECT", "ref_text, [a1=TRUE]", "The reference that a text spells.")
+        .with(trait::is_volatile)
+        .with(trait::reads_anywhere)
+        .with(trait::reads_caller),
+    host<address_text>("ADDRESS", "row_num, column_num, [abs_num], [a1], [sheet_text]", "A cell's address, as text."),
+    host<formula_text>("FORMULATEXT", "reference", "A cell's formula, as text.")
+        .taking(0, parameter::place)
+        .with(trait::is_volatile)
+        .with(trait::reads_anywhere),
+    host<hyperlink>("HYPERLINK", "link_location, [friendly_name]", "The label of a link. The link is never opened."),
+};
+const function_family family("Lookup and reference", rows);
+
+}  // namespace
+}  // namespace filldown

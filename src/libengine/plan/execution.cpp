@@ -1,0 +1,89 @@
+#include "plan/execution.hpp"
+
+#include <absl/container/inlined_vector.h>
+
+#include <algorithm>
+
+#include "plan/lowering.hpp"
+
+namespace filldown {
+namespace {
+
+// Fitted to an AVX-512 core and an H100; see docs/performance.md.
+constexpr double cpu_nanoseconds_per_primitive = 0.025;
+constexpr double cpu_nanoseconds_per_byte = 0.1;
+constexpr double device_nanoseconds_per_primitive = 0.00004;
+constexpr double device_nanoseconds_per_byte = 0.0004;
+
+/// A program that only moves what the host has computed into its column.
+bool only_copies_on_host(const lane_program& program) {
+    static const function& shown = function_named("shown");
+    const auto moves = [](const step& each) { return each.kind != step_kind::call || each.callee == &shown; };
+    const auto is_on_host = [](const program_array& array) {
+        return !array.values.storage->is_resident() &&
+               (array.use != array_use::store || array.values.storage->where() != buffer::residence::device);
+    };
+    return std::ranges::all_of(program.steps, moves) && std::ranges::all_of(program.arrays, is_on_host);
+}
+
+engine_choice choose(const lane_program& program, const lowered_program& lowered, std::size_t rows,
+                     dispatcher& engines) {
+    std::vector<slice> inputs;
+    std::size_t bytes_per_row = 0, bytes_to_host = 0;
+    for (const auto& [values, use] : program.arrays) {
+        const std::size_t size = size_of(values.storage->type());
+        bytes_per_row += size;
+        if (use != array_use::store) inputs.push_back(values);
+        if (use == array_use::store && values.storage->where() != buffer::residence::device)
+            bytes_to_host += rows * size;
+    }
+    const auto work = static_cast<double>(lowered.usual_work), bytes = static_cast<double>(bytes_per_row);
+    return engines.choose({
+        .rows = rows,
+        .cpu_nanoseconds_per_row = std::max(work * cpu_nanoseconds_per_primitive, bytes * cpu_nanoseconds_per_byte),
+        .device_nanoseconds_per_row =
+            std::max(work * device_nanoseconds_per_primitive, bytes * device_nanoseconds_per_byte),
+        .inputs = inputs,
+        .bytes_to_host = bytes_to_host,
+        .shape = lowered.shape_hash[0],
+    });
+}
+
+}  // namespace
+
+engine_choice execute(const lane_program& program, std::size_t rows, dispatcher& engines) {
+    std::shared_ptr<const lowered_program> lowered;
+    if (engines.considers_device(rows) && !only_copies_on_host(program)) lowered = lower(program);
+    engine_choice chosen = lowered ? choose(program, *lowered, rows, engines) : engines.cpu();
+
+    absl::InlinedVector<array_binding, 8> arrays;
+    for (const auto& [values, use] : program.arrays) {
+        arrays.push_back(
+            {use == array_use::store ? values.to_write(chosen.engine) : values.to_read(chosen.engine), use});
+    }
+    absl::InlinedVector<std::uint32_t, 8> flags(arrays.size());
+    absl::InlinedVector<std::uint64_t, 8> constants;
+    for (const cell each : program.constants) constants.push_back(each.bits());
+
+    evaluation work{
+        .arrays = arrays.data(), .array_count = arrays.size(), .flags = flags.data(), .rows = rows, .calls = &program};
+    if (!chosen.is_cpu) {
+        constants.insert(constants.end(), lowered->tables.begin(), lowered->tables.end());
+        work.instructions = lowered->instructions.data();
+        work.instruction_count = lowered->instructions.size();
+        std::ranges::copy(lowered->shape_hash, work.shape_hash);
+        work.work_per_row = lowered->most_work;
+    }
+    work.constants = constants.data();
+    work.constant_count = constants.size();
+    check(chosen->evaluate(work));
+
+    for (const step& each : program.steps) {
+        if (each.kind != step_kind::store) continue;
+        program.arrays[each.immediate].values.storage->add_types(
+            each.types & (type_set::from_bits(flags[each.immediate]) | value_type::number));
+    }
+    return chosen;
+}
+
+}  // namespace filldown

@@ -1,0 +1,278 @@
+#include "plan/term_graph.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "functions/coercion.hpp"
+#include "functions/interpreter.hpp"
+#include "workbook/book.hpp"
+
+namespace filldown {
+namespace {
+
+// The text pool's tables grow as host functions add strings, so they are looked up only when a program is cut.
+constexpr std::uint64_t readings_table = ~std::uint64_t{0};
+constexpr std::uint64_t folded_keys_table = readings_table - 1;
+
+struct wiring_functions {
+    const function& from_float = function_named("from float");
+    const function& from_integer = function_named("from integer");
+    const function& as_integer = function_named("as integer");
+    const function& shown = function_named("shown");
+    const function& text_as_key = function_named("text as key");
+    const function& gather_cell = function_named("gather cell");
+    const function& gather_float = function_named("gather float");
+    const function& gather_integer = function_named("gather integer");
+};
+
+const wiring_functions& wiring() {
+    static const wiring_functions functions;
+    return functions;
+}
+
+bool is_small_exponent(cell value) {
+    return value.is_number() && std::fabs(value.number()) <= 4 && 2 * value.number() == std::floor(2 * value.number());
+}
+
+}  // namespace
+
+slice as_cells(const slice& values) {
+    if (values.storage->type() == element_type::cell) return values;
+    const std::span<const cell> cells = values.cells();
+    const bool was_clean = static_cast<const void*>(values.storage->cells()) == values.storage->host();
+    slice view{
+        std::make_shared<buffer>(element_type::cell, cells.size(), const_cast<cell*>(cells.data()), values.storage), 0,
+        cells.size()};
+    view.storage->add_types(was_clean ? value_type::number : values.types());
+    return view;
+}
+
+term_graph::term_graph(const book& source) : book_(source) {
+    constexpr std::size_t usual_steps = 28;
+    steps_.reserve(usual_steps);
+    facts_.reserve(usual_steps);
+    known_steps_.reserve(usual_steps);
+}
+
+term term_graph::add(const step& added) {
+    const auto [found, is_new] = known_steps_.try_emplace(added, term{static_cast<std::uint32_t>(steps_.size())});
+    if (is_new) {
+        const auto is_carried = [&](std::uint32_t operand) { return facts_[operand].depends_on_carried; };
+        facts_.push_back({.depends_on_carried =
+                              added.kind == step_kind::carried || std::ranges::any_of(added.operands(), is_carried)});
+        steps_.push_back(added);
+    }
+    return found->second;
+}
+
+term term_graph::literal(cell value) {
+    return add({.kind = step_kind::literal, .types = value.type(), .immediate = value.bits()});
+}
+
+// Until a program is cut, a constant's step holds its bits.
+term term_graph::constant(cell value) {
+    if (value.is_boolean() || value.is_blank()) return literal(value);
+    return add({.kind = step_kind::constant, .types = value.type(), .immediate = value.bits()});
+}
+
+std::optional<cell> term_graph::constant_value(term value) const {
+    const step& found = steps_[value.index];
+    if (found.kind != step_kind::constant && found.kind != step_kind::literal) return std::nullopt;
+    return cell::from_bits(found.immediate);
+}
+
+term term_graph::call(const function& callee, std::span<const term> arguments, type_set types) {
+    step added{.kind = step_kind::call,
+               .types = types,
+               .operand_count = static_cast<std::uint8_t>(arguments.size()),
+               .callee = &callee};
+    cell values[most_parameters];
+    bool is_constant = true;
+    for (std::size_t index = 0; index < arguments.size(); ++index) {
+        added.operand_steps[index] = arguments[index].index;
+        const std::optional<cell> value = constant_value(arguments[index]);
+        is_constant = is_constant && value;
+        values[index] = value.value_or(cell());
+    }
+    return is_constant ? constant(callee.scalar(values)) : add(added);
+}
+
+term term_graph::row_index() {
+    return call(wiring().from_integer, {add({.kind = step_kind::row, .types = value_type::number})},
+                value_type::number);
+}
+
+term term_graph::carried(std::uint64_t which) {
+    return add({.kind = step_kind::carried, .types = any_type, .immediate = which});
+}
+
+std::uint32_t term_graph::array_index(const slice& values) {
+    const auto [found, is_new] =
+        known_arrays_.try_emplace({values.storage.get(), values.offset, values.count}, arrays_.size());
+    if (is_new) arrays_.push_back(values);
+    return found->second;
+}
+
+slice term_graph::array_at(std::uint64_t index) const {
+    if (index == readings_table) return book_.texts.readings(book_.settings.dates);
+    return index == folded_keys_table ? book_.texts.folded_keys() : arrays_[index];
+}
+
+term term_graph::load(const slice& values) {
+    const std::uint32_t array = array_index(values);
+    const term loaded = add({.kind = step_kind::load, .types = values.types(), .immediate = array});
+    switch (values.storage->type()) {
+        case element_type::cell: facts_[loaded.index].stored_in = array; return loaded;
+        case element_type::uint32: return call(wiring().from_integer, {loaded}, value_type::number);
+        default: return call(wiring().from_float, {loaded}, number_or_error);
+    }
+}
+
+term term_graph::gather(const slice& values, term position, term otherwise) {
+    // Rows whose position is outside still read element 0, so there has to be one.
+    const cell nothing;
+    const slice table = values.count == 0                                 ? slice::copy_of({&nothing, 1})
+                        : values.storage->type() == element_type::float32 ? as_cells(values)
+                                                                          : values;
+    const element_type type = table.storage->type();
+    const function& reader = type == element_type::cell     ? wiring().gather_cell
+                             : type == element_type::uint32 ? wiring().gather_integer
+                                                            : wiring().gather_float;
+    const term handle = add({.kind = step_kind::table, .types = value_type::number, .immediate = array_index(table)});
+    position = coerced(position, parameter::number);
+    return call(reader, {handle, constant(values.count), position, otherwise},
+                table.types() | types(otherwise) | (types(position) & value_type::error));
+}
+
+term term_graph::coerced(term value, parameter kind) {
+    const type_set given = types(value);
+    const auto table = [&](std::uint64_t which) {
+        return add({.kind = step_kind::table, .types = value_type::number, .immediate = which});
+    };
+    if (kind == parameter::equated && given.has(value_type::text)) {
+        if (const std::optional<cell> text = constant_value(value)) return constant(book_.texts.folded_key(*text));
+        return call(wiring().text_as_key, {value, table(folded_keys_table)}, given);
+    }
+    const type_set wanted = kind == parameter::logical ? boolean_or_error : number_or_error;
+    if (kind > parameter::logical || given.within(wanted)) return value;
+    if (!given.has(value_type::text)) return call(coercion_to(kind, false), {value}, wanted);
+    return call(coercion_to(kind, true), {value, table(readings_table)}, wanted);
+}
+
+term term_graph::shown(term value) {
+    if (!types(value).has(value_type::blank)) return value;
+    return call(wiring().shown, {value}, types(value).without(value_type::blank) | value_type::number);
+}
+
+/// Keys are needed only where text can meet text.
+void term_graph::prepare_comparison(const function& callee, std::span<term> arguments) {
+    if (callee.parameters[0] != parameter::equated) return;
+    const auto may_be_text = [&](term value) {
+        return types(value).has(value_type::text) && constant_value(value) != empty_text;
+    };
+    if (!std::ranges::all_of(arguments, may_be_text)) return;
+    for (term& argument : arguments) argument = coerced(argument, parameter::equated);
+}
+
+type_set term_graph::result_types(const function& callee, std::span<const term> arguments) const {
+    if (callee.result == result_kind::number) return number_or_error;
+    if (callee.result == result_kind::boolean) return boolean_or_error;
+    type_set result = callee.has(trait::selects) ? value_type::error : number_or_error | value_type::boolean;
+    for (std::size_t index = 0; index < arguments.size(); ++index) {
+        if (callee.parameters[index] == parameter::any) result |= types(arguments[index]);
+    }
+    return result;
+}
+
+term term_graph::apply(const function& callee, std::span<const term> arguments, std::optional<term> random) {
+    term all[most_parameters];
+    const std::span prepared(all, callee.parameter_count);
+    for (std::size_t index = 0; index < prepared.size(); ++index) {
+        const parameter kind = callee.parameters[index];
+        if (is_hidden(kind)) {
+            prepared[index] = kind == parameter::random ? random.value() : literal(epoch_of(book_));
+            continue;
+        }
+        const std::size_t written = index - callee.hidden;
+        const term given = written < arguments.size() ? arguments[written] : constant(callee.defaults[written]);
+        prepared[index] = kind == parameter::equated ? given : coerced(given, kind);
+    }
+    prepare_comparison(callee, prepared);
+    if (callee.has(trait::last_shapes_kernel)) {
+        const std::optional<cell> last = constant_value(prepared.back());
+        if (last && is_small_exponent(*last)) prepared.back() = literal(*last);
+    }
+    return call(callee, prepared, result_types(callee, prepared));
+}
+
+std::optional<slice> term_graph::stored(term value, element_type type) const {
+    if (type == element_type::uint32) {
+        if (steps_[value.index].callee != &wiring().from_integer) return std::nullopt;
+        const step& source = steps_[steps_[value.index].operand_steps[0]];
+        return source.kind == step_kind::load ? std::optional(arrays_[source.immediate]) : std::nullopt;
+    }
+    const std::optional<std::uint32_t> array = facts_[value.index].stored_in;
+    return array ? std::optional(arrays_[*array]) : std::nullopt;
+}
+
+void term_graph::remember(term value, const slice& cells) {
+    if (!constant_value(value) && !facts_[value.index].stored_in) facts_[value.index].stored_in = array_index(cells);
+}
+
+lane_program term_graph::extract(std::span<const term_output> outputs) {
+    constexpr auto unplaced = ~std::uint32_t{0};
+    lane_program program;
+    program.steps.reserve(std::min<std::size_t>(steps_.size(), 64) + outputs.size());
+    const auto bind = [&](slice values, array_use use) {
+        program.arrays.push_back({std::move(values), use});
+        return program.arrays.size() - 1;
+    };
+
+    // Depth first, so that few values are alive at once, however the terms were made.
+    std::vector<std::uint32_t> places(steps_.size(), unplaced), waiting;
+    const auto place = [&](term root) {
+        for (waiting.push_back(root.index); !waiting.empty();) {
+            const std::uint32_t index = waiting.back();
+            step placed = steps_[index];
+            if (const auto array = facts_[index].stored_in)
+                placed = {
+                    .kind = step_kind::load, .types = placed.types & arrays_[*array].types(), .immediate = *array};
+            const auto missing =
+                std::ranges::find(placed.operands(), unplaced, [&](std::uint32_t operand) { return places[operand]; });
+            if (missing != placed.operands().end()) {
+                waiting.push_back(*missing);
+                continue;
+            }
+            waiting.pop_back();
+            if (places[index] != unplaced) continue;
+            for (std::size_t operand = 0; operand < placed.operand_count; ++operand)
+                placed.operand_steps[operand] = places[placed.operand_steps[operand]];
+            if (placed.kind == step_kind::load) placed.immediate = bind(arrays_[placed.immediate], array_use::load);
+            if (placed.kind == step_kind::table) placed.immediate = bind(array_at(placed.immediate), array_use::gather);
+            if (placed.kind == step_kind::constant) {
+                program.constants.push_back(cell::from_bits(std::exchange(placed.immediate, program.constants.size())));
+            }
+            places[index] = static_cast<std::uint32_t>(program.steps.size());
+            program.steps.push_back(placed);
+        }
+        return places[root.index];
+    };
+
+    for (const auto& [value, target] : outputs) {
+        step stored{
+            .kind = step_kind::call, .types = types(value), .operand_count = 1, .operand_steps = {place(value)}};
+        if (target.storage->type() == element_type::uint32) {
+            program.steps.push_back(
+                {step_kind::call, value_type::number, 1, 0, &wiring().as_integer, stored.operand_steps});
+            stored = {.types = value_type::number,
+                      .operand_count = 1,
+                      .operand_steps = {static_cast<std::uint32_t>(program.steps.size() - 1)}};
+        }
+        stored.kind = step_kind::store;
+        stored.immediate = bind(target, array_use::store);
+        program.steps.push_back(stored);
+    }
+    return program;
+}
+
+}  // namespace filldown

@@ -1,0 +1,83 @@
+// Builds terms, sharing equal ones and adding the coercions that their types call for, and cuts programs from them.
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+
+#include <initializer_list>
+#include <optional>
+
+#include "plan/lane_program.hpp"
+#include "plan/term.hpp"
+
+namespace filldown {
+
+class book;
+
+template <class Hash>
+Hash AbslHashValue(Hash hash, const step& hashed) {
+    hash = Hash::combine(std::move(hash), hashed.kind, hashed.immediate, hashed.callee);
+    return Hash::combine_contiguous(std::move(hash), hashed.operand_steps.data(), hashed.operand_count);
+}
+
+struct term_output {
+    term value;
+    slice target;  ///< Of cells or uint32.
+};
+
+/// plan/run_planner.hpp says what the operations that both have do.
+class term_graph {
+public:
+    explicit term_graph(const book& source);
+
+    term constant(cell value);
+    term row_index();
+    term load(const slice& values);
+    term gather(const slice& values, term position, term otherwise);
+    term coerced(term value, parameter kind);
+    /// `random` is the value of a hidden parameter of that kind.
+    term apply(const function& callee, std::span<const term> arguments, std::optional<term> random = {});
+    /// With 0 for a blank, as a formula's cell shows it.
+    term shown(term value);
+    /// A value of any type that only a recurrence's sweep can supply; `which` is for it to interpret.
+    term carried(std::uint64_t which);
+
+    const step& operator[](term value) const { return steps_[value.index]; }
+    type_set types(term value) const { return steps_[value.index].types; }
+    bool depends_on_carried(term value) const { return facts_[value.index].depends_on_carried; }
+    std::optional<cell> constant_value(term value) const;
+    /// The elements of a term that was loaded, or that has been stored, as that type.
+    std::optional<slice> stored(term value, element_type type) const;
+
+    /// Later programs load this term instead of computing it again.
+    void remember(term value, const slice& cells);
+    lane_program extract(std::span<const term_output> outputs);
+
+private:
+    struct term_facts {
+        bool depends_on_carried = false;
+        std::optional<std::uint32_t> stored_in;  ///< An index into arrays_.
+    };
+
+    term add(const step& added);
+    term call(const function& callee, std::span<const term> arguments, type_set types);
+    term call(const function& callee, std::initializer_list<term> arguments, type_set types) {
+        return call(callee, std::span(arguments.begin(), arguments.size()), types);
+    }
+    term literal(cell value);
+    std::uint32_t array_index(const slice& values);
+    slice array_at(std::uint64_t index) const;
+    void prepare_comparison(const function& callee, std::span<term> arguments);
+    type_set result_types(const function& callee, std::span<const term> arguments) const;
+
+    const book& book_;
+    std::vector<step> steps_;
+    std::vector<term_facts> facts_;
+    std::vector<slice> arrays_;
+    absl::flat_hash_map<step, term> known_steps_;
+    absl::flat_hash_map<std::tuple<const buffer*, std::size_t, std::size_t>, std::uint32_t> known_arrays_;
+};
+
+/// The same values as cells. A caller's clean float64 array is not copied.
+slice as_cells(const slice& values);
+
+}  // namespace filldown
