@@ -1,0 +1,162 @@
+#!/bin/bash
+# The commands from end to end: results, messages, exit statuses and files. $FILLDOWN is the program.
+set -u
+program=$(realpath "${FILLDOWN:?set FILLDOWN to the path of the program}")
+options=$(realpath "$(dirname "$0")/../examples/options.csv")
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+cd "$scratch" || exit 1
+unset FILLDOWN_ENGINE FILLDOWN_DEVICE FILLDOWN_STRICT FILLDOWN_THREADS
+checks=0 faults=0
+
+filldown() { "$program" "$@"; }
+
+holds() {
+    checks=$((checks + 1))
+    "$@" && return
+    faults=$((faults + 1))
+    echo "line ${BASH_LINENO[-2]}: not true: $*"
+    head -c 600 stdout stderr
+}
+
+# ends STATUS ARGUMENT...: runs the program, into the files stdout and stderr.
+ends() {
+    filldown "${@:2}" >stdout 2>stderr
+    holds test $? = "$1"
+}
+
+# prints TEXT ARGUMENT...: it succeeds in silence, with this output. A "/" between spaces stands for a line end.
+prints() {
+    ends 0 "${@:2}"
+    holds test "$(cat stdout stderr)" = "${1// \/ /$'\n'}"
+}
+
+# says STATUS TEXT ARGUMENT...: it ends so, with this on standard error.
+says() {
+    ends "$1" "${@:3}"
+    holds grep -qF -- "$2" stderr
+}
+
+shows() { holds grep -qE -- "$1" "${2:-stdout}"; }
+
+printf 'item,price,qty\nnut,1.50,4\nbolt,2,007\n=cmd(),-3,1\n' >t.csv
+printf 'item\trate\nbolt\t0.5\nnut\t0.25\n' >rates.tsv
+
+# The frame
+ends 0 --help && shows '^  eval '
+ends 0 --version && shows '^filldown [0-9]'
+for command in calc engines eval explain functions; do
+    ends 0 $command --help && shows "^Usage: filldown $command"
+done
+says 2 'a command is missing'
+says 2 "'evaluate' is not a command" evaluate
+says 2 "'--verb'" eval t.csv -f x=1 --verb
+says 2 'given twice' eval t.csv -f x=1 -o a.csv -o b.csv
+says 2 'whole number' eval t.csv -f x=1 --threads many
+says 2 "unexpected argument 'u.csv'" eval t.csv u.csv -f x=1
+
+# calc, engines, functions
+prints -4 calc '-(2^2)'
+prints 4 calc '-2^2' --engine cpu
+prints 1 calc --1
+prints 0.30000000000000004 calc '=0.1*3'
+prints '#DIV/0!' calc 1/0
+prints 'a,b' calc '"a,"&"b"'
+prints '1,"a,b" / TRUE,#N/A' calc '{1,"a,b";TRUE,#N/A}'
+prints "$(filldown calc 'RAND()' --seed 5)" calc 'RAND()' --seed 5
+holds test "$(filldown calc 'RAND()')" != "$(filldown calc 'RAND()')"
+says 2 '^' calc '1+*2'
+says 2 SQRT calc 'SQRTT(4)'
+ends 0 engines && shows '^cpu'
+ends 0 functions && shows '^SQRT\(number\) +cpu, vulkan$'
+ends 0 functions sqrt && shows 'Math and trigonometry'
+ends 0 functions --markdown && shows '^## Logical'
+says 2 'did you mean SQRT' functions sqtr
+
+# eval
+head='item,price,qty'
+prints "$head,x,y / nut,1.50,4,7,6 / bolt,2,007,15,14 / '=cmd(),-3,1,-2,-3" eval t.csv -f 'x=[@y]+1' -f 'y=B2*[@QTY]'
+prints "$head,x / nut,1.50,4,1.5 / bolt,2,007,3.5 / =cmd(),-3,1,0.5" eval t.csv -f 'x=N(D1)+B2' --verbatim
+prints "$head,x / nut,1.50,4,3 / bolt,2,007,4 / '=cmd(),-3,1,-6" eval - -f 'x=[@price]/SUM([price])' <t.csv
+prints "$head,x / nut,1.50,4,qty3 / bolt,2,007,qty3 / '=cmd(),-3,1,qty3" eval t.csv -f 'x=$C$1&ROWS([qty])'
+prints "$head,x / nut,1.50,4,2 / bolt,2,007,-3 / '=cmd(),-3,1,0" eval t.csv -f 'x=OFFSET(A2,1,1)'
+prints "$head,x / nut,1.50,4,#SPILL! / bolt,2,007,#SPILL! / '=cmd(),-3,1,#SPILL!" eval t.csv -f 'x=[price]*2'
+prints "$head,x / nut,1.50,4,0.25 / bolt,2,007,0.5 / '=cmd(),-3,1,#N/A" \
+    eval t.csv --table r=rates.tsv -f 'x=INDEX(r[rate],MATCH(A2,r!A:A,0)-1)'
+prints 'item,rate,x / bolt,0.5,1 / nut,0.25,0.5' eval rates.tsv -f 'x=[@rate]*2'
+prints 'a;b;x / 1,5;1.000;1501,5' eval - -f 'x=A2*(B2+1)' <<<$'a;b\n1,5;1.000'
+prints 'a,b,x' eval - -f 'x=SUM([a])' <<<'a,b'
+prints '' eval t.csv -f 'x="a,b"' -o out.tsv && shows $'^nut\t1.50\t4\ta,b$' out.tsv
+cp t.csv same.csv && prints '' eval same.csv -f 'x=C2' -o same.csv && shows '^bolt,2,007,007$' same.csv
+says 3 circular eval t.csv -f 'x=[@y]' -f 'y=[@x]'
+ends 0 explain eval t.csv -f 'x=B2*2' -o explained.csv && shows 'D2:D4 +x = B2\*2' && shows cpu
+holds test ! -e explained.csv
+
+# Each failure names its place, and leaves the output as it was.
+mkdir kept && echo before >kept/out.csv
+refuses() {
+    says "$1" "$2" eval "${@:3}" -o kept/out.csv
+    holds test "$(ls -A kept) $(cat kept/out.csv)" = 'out.csv before'
+}
+refuses 2 'did you mean' t.csv -f 'x=[@prise]'
+refuses 2 "formula for 'x'" t.csv -f 'x=SUM(B2'
+refuses 2 "already has a column 'price'" t.csv -f 'Price=1'
+refuses 2 "already has a column 'x'" t.csv -f x=1 -f x=2
+refuses 2 'NAME=FORMULA' t.csv -f 'IF(B2=1,2,3)'
+refuses 2 'at least one -f' t.csv
+refuses 2 "no column 'qyt'" t.csv -f x=1 --text qyt
+refuses 2 'not a known encoding' t.csv -f x=1 --encoding none
+refuses 2 'would overwrite' t.csv -f x=1 --report t.csv
+refuses 2 'would overwrite' t.csv -f x=1 --table k=kept/out.csv
+refuses 1 'cannot read missing.csv' missing.csv -f x=1
+refuses 1 'line 3: a quote' - -f x=1 <<<$'a,b\n1,2\n3,"4'
+refuses 1 '--dates' - -f x=A2 <<<$'a,b\n03/04/2026,2'
+refuses 1 nonesuch t.csv -f 'x=B2*2' --engine nonesuch --strict
+says 2 'format' eval t.csv -f x=1 -o out.parquet
+says 1 'No space left' eval t.csv -f x=1 -o /dev/full
+
+# Streaming: the file is more than two chunks long, and has quoted line breaks.
+rows=400000
+awk -v rows=$rows 'BEGIN { print "n,note"; for (n = 2; n <= rows + 1; n++) printf "%d,\"row %d,\nof a file that has to be long\"\n", n, n }' >long.csv
+streamed=(-f 'same=ROW()=[@n]' -f 'text=LEFT([@note],FIND(",",[@note])-1)' -f 'dice=RAND()' --seed 1)
+ends 0 explain eval long.csv "${streamed[@]}" && shows "^$rows rows, streamed in [3-9] chunks"
+prints '' eval - "${streamed[@]}" -o streamed.csv < <(cat long.csv)
+holds test "$(grep -c '",TRUE,row [0-9]' streamed.csv)" = $rows
+prints '' eval long.csv -f 'same=ROW()+0*$A$2=[@n]' "${streamed[@]:2}" --threads 1 -o whole.csv
+holds cmp streamed.csv whole.csv
+refuses 1 "line $((2 * rows + 2)): a quote" - -f x=A2 < <(cat long.csv && echo '1,"')
+filldown eval long.csv -f x=A2 2>stderr | head -1 >stdout
+holds test "$(cat stdout stderr)" = n,note,x
+(ulimit -f 100 && filldown eval long.csv -f x=A2 -o kept/out.csv 2>stderr)
+holds test $? = 1 && shows 'File too large' stderr
+
+# A signal comes while the program waits for the rest of its input, with some output written.
+mkfifo pipe
+set -m
+for signal in INT KILL; do
+    "$program" eval pipe -f x=A2 -o kept/out.csv &
+    { cat long.csv && kill -$signal $! && wait $!; } >pipe 2>/dev/null
+    holds test "$(kill -l $?) $(ls -A kept) $(cat kept/out.csv)" = "$signal out.csv before"
+done
+set +m
+
+# Engines
+pricing=(eval "$options" -f 'd1=(LN([@spot]/[@strike])+([@rate]+[@vol]^2/2)*[@years])/([@vol]*SQRT([@years]))'
+    -f 'call=[@spot]*NORM.S.DIST([@d1],TRUE)-[@strike]*EXP(-[@rate]*[@years])*NORM.S.DIST([@d1]-[@vol]*SQRT([@years]),TRUE)')
+FILLDOWN_ENGINE=nonesuch prints '' "${pricing[@]}" --engine cpu -o cpu.csv --report cpu.json
+shows '^ACME-1Y-100,100,100,0.05,0.2,1,0.35[0-9]*,10.450583572185' cpu.csv
+shows '"engine": "cpu".*"fallback_reason": null' cpu.json && shows '"cells": \{"cpu": 72, "vulkan": 0\}' cpu.json
+for unusable in '--engine nonesuch' '--engine vulkan --device nonesuch'; do
+    ends 0 "${pricing[@]}" $unusable --report fallback.json
+    holds cmp stdout cpu.csv && holds test "$(wc -l <stderr)" = 1 && shows '"fallback_reason": "' fallback.json
+    FILLDOWN_STRICT=1 ends 1 "${pricing[@]}" $unusable && holds test ! -s stdout
+done
+if filldown engines | sed -n '/^vulkan$/,/^[^ ]/p' | grep '^ ' | grep -qv 'cannot be used'; then
+    FILLDOWN_ENGINE=vulkan prints '' "${pricing[@]}" --strict -o vulkan.csv --report vulkan.json
+    holds cmp cpu.csv vulkan.csv && shows '"cells": \{"cpu": 0, "vulkan": 72\}' vulkan.json
+else
+    echo 'skipped the comparison with vulkan: no device can be used'
+fi
+
+echo "$((checks - faults)) of $checks checks passed"
+test $faults = 0

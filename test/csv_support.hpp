@@ -1,0 +1,61 @@
+// CSV text through the real reader and writer, by way of files in memory.
+#pragma once
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <fstream>
+#include <sstream>
+#include <string>
+
+#include "io/csv/sink.hpp"
+#include "io/csv/source.hpp"
+
+namespace filldown::test {
+
+inline std::string contents_of(const std::string& path) {
+    std::ostringstream text;
+    text << std::ifstream(path, std::ios::binary).rdbuf();
+    return text.str();
+}
+
+class memory_file {
+public:
+    explicit memory_file(std::string_view bytes = {}) { std::ofstream(path(), std::ios::binary) << bytes; }
+    memory_file(const memory_file&) = delete;
+    ~memory_file() { close(descriptor_); }
+
+    std::string path() const { return "/proc/self/fd/" + std::to_string(descriptor_); }
+
+private:
+    int descriptor_ = memfd_create("csv", 0);
+};
+
+enum class copying { as_typed, as_cells };
+
+/// Reads the text a batch at a time, and writes it again.
+inline std::string copied(std::string_view text, copying how, const csv::read_options& reading = {},
+                          const csv::write_options& writing = {}) {
+    const memory_file input(text), output;
+    csv::source source(input.path(), reading);
+    csv::sink sink(output.path(), {source.header().begin(), source.header().end()}, writing,
+                   how == copying::as_typed ? &source : nullptr);
+    text_pool texts;
+    const row_request request{texts, std::vector<bool>(source.header().size(), how == copying::as_cells), 1 << 20};
+    for (table_rows rows; (rows = source.read_rows(request)).count > 0;) sink.write_rows(rows, texts);
+    sink.commit();
+    return contents_of(output.path());
+}
+
+/// The same, or the message of a failure without the file's name.
+inline std::string outcome_of(std::string_view text, copying how, const csv::read_options& reading = {},
+                              const csv::write_options& writing = {}) {
+    try {
+        return copied(text, how, reading, writing);
+    } catch (const failure& refusal) {
+        const std::string message = refusal.what();
+        return "failure:" + message.substr(message.find(' '));
+    }
+}
+
+}  // namespace filldown::test
