@@ -1,0 +1,65 @@
+// A column of values: what formulas take, and what they give.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <ranges>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "filldown/value.hpp"
+
+namespace filldown {
+
+/// Copies share their values, which never change. Any thread may read one.
+class column {
+public:
+    // Numbers are borrowed, and must outlive the column. They are read afresh by each evaluation, and as float64: a NaN
+    // or an infinity is #NUM!.
+    column(std::span<const double> numbers);
+    column(std::span<const float> numbers);
+    column(std::span<const std::uint32_t> numbers);
+    // These are copied.
+    column(std::span<const std::string_view> texts);
+    column(std::span<const std::string> texts);
+    column(std::span<const value> values);
+    /// From a vector or an array of any of those.
+    template <std::ranges::contiguous_range Range>
+    column(const Range& range) : column(std::span<const std::ranges::range_value_t<Range>>(range)) {}
+
+    /// A copy that stays on a device once it has been used there. What is computed from it stays there too, until it is
+    /// read.
+    column kept() const;
+
+    std::size_t size() const;
+    value operator[](std::size_t row) const;
+    value_type type(std::size_t row) const;
+    bool has_only_numbers() const;
+    /// Writes `size()` numbers: 1 and 0 for booleans, and NaN for errors, text and blanks.
+    void copy_numbers(std::span<double> numbers) const;
+
+    struct contents;
+    /// For the library's own use.
+    explicit column(std::shared_ptr<const contents> held) : contents_(std::move(held)) {}
+    const contents& held() const { return *contents_; }
+
+private:
+    std::shared_ptr<const contents> contents_;
+};
+
+struct named_column {
+    std::string name;
+    column values;
+};
+
+/// Columns of one length. To a formula they are columns A, B, ..., with their names in row 1.
+using table = std::vector<named_column>;
+
+struct named_table {
+    std::string name;
+    table columns;
+};
+
+}  // namespace filldown

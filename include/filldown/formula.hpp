@@ -1,0 +1,60 @@
+// Formulas over a caller's columns.
+//
+//     const filldown::formula total("[@price]*[@quantity]");
+//     total.evaluate({{"price", prices}, {"quantity", quantities}}, totals);
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "filldown/column.hpp"
+#include "filldown/engine.hpp"
+
+namespace filldown {
+
+struct named_formula {
+    std::string name;
+    std::string text;
+};
+
+/// What a formula sees besides its own table.
+struct surroundings {
+    /// Each is a sheet and a table of its name, for lookups.
+    std::vector<named_table> tables;
+    /// Decides RAND. By default each evaluation draws afresh.
+    std::optional<std::uint64_t> seed;
+    /// NOW, as a date serial. By default the local time.
+    std::optional<double> now;
+};
+
+/// What one would type in row 2 of a table and fill down. Copies share their state, and any thread may evaluate one.
+class formula {
+public:
+    /// Throws formula_failure if it does not parse, or names no known function.
+    explicit formula(std::string text, engine where = engine::shared());
+    /// Several new columns, which may use one another, and the rows above in their own. They share one pass.
+    explicit formula(std::vector<named_formula> columns, engine where = engine::shared());
+
+    // Each throws formula_failure for a column that the table lacks, and usage_failure for columns of unequal length.
+
+    /// The last new column.
+    column evaluate(const table& input, const surroundings& around = {}) const;
+    /// The same, also written to `numbers` as `column::copy_numbers` writes it. The result has the types and the
+    /// errors; if all are numbers it borrows `numbers`, and nothing was copied.
+    column evaluate(const table& input, std::span<double> numbers, const surroundings& around = {}) const;
+    /// Every new column.
+    table evaluate_all(const table& input, const surroundings& around = {}) const;
+
+    const std::vector<named_formula>& columns() const;
+    /// Whether each row's result depends on that row of this table alone, so that the table can be split up.
+    bool is_row_local(const table& input, const surroundings& around = {}) const;
+
+private:
+    struct state;
+    std::shared_ptr<state> state_;
+};
+
+}  // namespace filldown

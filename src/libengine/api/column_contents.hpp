@@ -1,0 +1,34 @@
+// What a public `column` holds, and how it enters a job.
+#pragma once
+
+#include "filldown/column.hpp"
+#include "value/buffer.hpp"
+#include "value/text_pool.hpp"
+
+namespace filldown {
+
+class dispatcher;
+
+struct column::contents {
+    slice values;
+    /// Null if there is no text.
+    std::shared_ptr<const text_pool> texts;
+
+    /// The pool may hold much else.
+    std::span<const cell> distinct_texts() const;
+
+private:
+    mutable std::once_flag found_texts_;
+    mutable std::vector<cell> distinct_texts_;
+};
+
+/// The column's values, with their texts moved into `pool`. Numbers are not copied.
+slice import_column(const column& given, text_pool& pool, dispatcher& engines);
+
+/// As `column::copy_numbers` writes it.
+double plain_number(cell value);
+
+/// `texts` is kept only if the cells have any.
+column make_column(slice values, std::shared_ptr<const text_pool> texts = {});
+
+}  // namespace filldown
