@@ -4,6 +4,7 @@
 #include <random>
 
 #include "csv_support.hpp"
+#include "io/csv/short_number.hpp"
 #include "io/csv/text_builder.hpp"
 
 namespace filldown::test {
@@ -167,6 +168,24 @@ TEST_CASE("fields are read as people spell them") {
     }
 }
 
+TEST_CASE("short numbers are read as all others are") {
+    std::mt19937 random(3);
+    const std::string_view bytes = "0001234567899.,-e/:\xC3";
+    std::size_t read = 0;
+    for (int round = 0; round < 200'000; ++round) {
+        std::string padded(20, ' ');
+        for (char& byte : padded) byte = bytes[random() % bytes.size()];
+        const std::string_view field(padded.data(), random() % 11);
+        const auto mark = static_cast<decimal_mark>(round % 2);
+        const auto quick = csv::read_short_number(field, mark);
+        if (!quick) continue;
+        ++read;
+        const csv::field_value general = csv::read_field(field, {.mark = mark});
+        if (quick->value != general.value || quick->shows != general.shows) FAIL(field);
+    }
+    CHECK(read > 20'000);
+}
+
 TEST_CASE("a column is read one way, and an ambiguous one is refused") {
     CHECK(cells("d,n\n03/04/2026,1\n13/04/2026,2\n") == "d,n\n46115,1\n46125,2\n");
     CHECK(cells("d,n\n03/04/2026,1\n04/13/2026,2\n") == "d,n\n46085,1\n46125,2\n");
@@ -215,6 +234,21 @@ TEST_CASE("text that a spreadsheet would run gets an apostrophe") {
         CHECK(typed("a,b\n" + text + ",1\n") == "a,b\n" + text + ",1\n");
     }
     CHECK(typed("=a,b\n\"\"=1, \"x,=1\"\n") == "'=a,b\n\"\"\"\"\"=1\",\"x,=1\"\n");
+}
+
+TEST_CASE("a field that passes through gets its apostrophe as a new one does") {
+    std::mt19937 random(5);
+    const std::string_view bytes = "--+=@  \t\n,.1234a";
+    csv::text_builder bare({.verbatim = true}), guarded({});
+    for (int field = 0; field < 60'000; ++field) {
+        std::string text = field < 2 || field == 59'999 ? "x" : "";
+        for (std::size_t size = field < 2 ? 0 : random() % 6; size-- > 0;) text += bytes[random() % bytes.size()];
+        for (csv::text_builder* each : {&bare, &guarded}) {
+            each->add_text(text);
+            if (field % 2 == 1) each->end_row();
+        }
+    }
+    CHECK((typed(bare.view(), {.separator = ',', .header_line = 1}) == guarded.view()));
 }
 
 TEST_CASE("random tables survive any size of batch and piece") {

@@ -12,20 +12,59 @@ namespace filldown::csv::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-void mark_words(const char* text, char separator, std::span<std::uint64_t> marks) {
+/// A bit for each of 64 bytes, set if it is one of those wanted.
+template <class... Bytes>
+HWY_INLINE std::uint64_t bits_of(const char* text, Bytes... wanted) {
     const hn::CappedTag<std::uint8_t, 64> d;
-    for (std::uint64_t& word : marks) {
-        word = 0;
-        for (std::size_t done = 0; done < 64; done += hn::Lanes(d), text += hn::Lanes(d)) {
-            const auto bytes = hn::LoadU(d, reinterpret_cast<const std::uint8_t*>(text));
-            const auto ends_field = hn::Eq(bytes, hn::Set(d, static_cast<std::uint8_t>(separator)));
-            const auto ends_line = hn::Or(hn::Eq(bytes, hn::Set(d, '\n')), hn::Eq(bytes, hn::Set(d, '\r')));
-            std::uint64_t bits = 0;
-            hn::StoreMaskBits(d, hn::Or(hn::Or(ends_field, ends_line), hn::Eq(bytes, hn::Set(d, '"'))),
-                              reinterpret_cast<std::uint8_t*>(&bits));
-            word |= bits << done;
-        }
+    std::uint64_t word = 0;
+    for (std::size_t done = 0; done < 64; done += hn::Lanes(d)) {
+        const auto bytes = hn::LoadU(d, reinterpret_cast<const std::uint8_t*>(text + done));
+        auto found = hn::FirstN(d, 0);
+        ((found = hn::Or(found, hn::Eq(bytes, hn::Set(d, static_cast<std::uint8_t>(wanted))))), ...);
+        std::uint64_t bits = 0;
+        hn::StoreMaskBits(d, found, reinterpret_cast<std::uint8_t*>(&bits));
+        word |= bits << done;
     }
+    return word;
+}
+
+void mark_words(const char* text, char separator, std::span<std::uint64_t> marks) {
+    for (std::size_t word = 0; word < marks.size(); ++word)
+        marks[word] = bits_of(text + 64 * word, separator, '"', '\n', '\r');
+}
+
+/// Moves each bit one byte on, and then past any bytes in `skipped`: an addition carries through a run of ones.
+struct stepper {
+    std::uint64_t carry = 0;
+
+    HWY_INLINE std::uint64_t operator()(std::uint64_t bits, std::uint64_t skipped) {
+        std::uint64_t sum = 0;
+        const bool overflows = __builtin_add_overflow(skipped, bits << 1 | carry, &sum);
+        carry = bits >> 63 | (overflows ? 1 : 0);
+        return sum & ~skipped;
+    }
+};
+
+std::vector<std::size_t> list_suspects(std::string_view text, char separator) {
+    std::vector<std::size_t> suspects;
+    stepper to_start{1}, into_quotes, past_spaces, past_number;
+    for (std::size_t offset = 0; offset < text.size(); offset += 64) {
+        const char* const bytes = &text[offset];
+        const std::uint64_t ends = bits_of(bytes, separator, '\n', '\r'), quotes = bits_of(bytes, '"');
+        const std::uint64_t minuses = bits_of(bytes, '-'), spaces = bits_of(bytes, ' ', '\t') & ~ends;
+        const std::uint64_t digits = bits_of(bytes, '0', '1', '2', '3', '4', '5', '6', '7', '8', '9', '.', ',') & ~ends;
+        // Taking every quote and separator for the start of a field finds too many, but misses none.
+        const std::uint64_t starts = to_start(ends | quotes, 0);
+        const std::uint64_t after_spaces = past_spaces(starts & spaces, spaces);
+        const std::uint64_t initials = starts | after_spaces;
+        const std::uint64_t after_negatives = past_number(initials & minuses, digits);
+        // Within quotes, a separator does not end a negative number.
+        const std::uint64_t quoted = into_quotes(quotes, spaces | bits_of(bytes, '\n', '\r'));
+        std::uint64_t found = (initials & bits_of(bytes, '=', '+', '@')) | (after_spaces & quotes) |
+                              (after_negatives & ~ends) | (quoted & minuses);
+        for (; found != 0; found &= found - 1) suspects.push_back(offset + hwy::Num0BitsBelowLS1Bit_Nonzero64(found));
+    }
+    return suspects;
 }
 
 }  // namespace filldown::csv::HWY_NAMESPACE
@@ -35,9 +74,14 @@ HWY_AFTER_NAMESPACE();
 namespace filldown::csv {
 
 HWY_EXPORT(mark_words);
+HWY_EXPORT(list_suspects);
 
 void find_marks(const char* text, char separator, std::span<std::uint64_t> marks) {
     HWY_DYNAMIC_DISPATCH(mark_words)(text, separator, marks);
+}
+
+std::vector<std::size_t> find_suspects(std::string_view text, char separator) {
+    return HWY_DYNAMIC_DISPATCH(list_suspects)(text, separator);
 }
 
 }  // namespace filldown::csv

@@ -74,7 +74,9 @@ record_reader::record_reader(const std::string& path, const read_options& option
     check_decoding();
     layout_ = tell_layout(text, name(), options);
     begin_ = layout_.body_offset;
-    line_ += count_line_breaks(text.substr(0, begin_));
+    const std::size_t well_formed = utf8_length(text.substr(0, begin_));
+    line_ += count_line_breaks(text.substr(0, well_formed));
+    if (well_formed < begin_) fail(line_, wrong_encoding("UTF-8"));
     const std::string_view first_rows = text.substr(begin_, 4096);
     bytes_per_row_ = first_rows.size() / (count_line_breaks(first_rows) + 1) + 1;
 }
@@ -116,7 +118,7 @@ record_batch record_reader::read(std::size_t about_rows) {
             drop_last_rows_while(batch,
                                  [&](record row) { return row.reach() == 0 || footer++ < options_.footer_rows; });
         }
-        check_widths(batch);
+        check_rows(batch);
 
         const std::size_t rows = batch.rows(), start = begin_;
         for (const record_piece& piece : batch.pieces) {
@@ -150,18 +152,26 @@ record_batch record_reader::scan(std::size_t end, bool quotes_must_close) const 
     return batch;
 }
 
-void record_reader::check_widths(const record_batch& batch) const {
-    if (options_.drop_extra_fields) return;
+std::optional<record_reader::fault> record_reader::find_fault(const record_piece& piece) const {
+    const std::size_t well_formed = piece.begin + utf8_length({piece.text + piece.begin, piece.end - piece.begin});
+    if (well_formed < piece.end) return fault{well_formed, wrong_encoding("UTF-8")};
     const std::size_t width = layout_.header.size();
-    for (const record_piece& piece : batch.pieces) {
-        for (std::size_t index = 0; index < piece.size(); ++index) {
-            const record row = piece[index];
-            if (row.size() <= width || row.reach() <= width) continue;
-            fail(batch.line_at(row.offset()),
-                 fmt::format("{} fields, but the header has {}. A field that holds the separator needs quotes; "
-                             "otherwise see --separator, --header-row and --drop-extra-fields",
-                             row.reach(), width));
-        }
+    for (std::size_t index = 0; index < piece.size() && !options_.drop_extra_fields; ++index) {
+        const record row = piece[index];
+        if (row.size() <= width || row.reach() <= width) continue;
+        return fault{row.offset(),
+                     fmt::format("{} fields, but the header has {}. A field that holds the separator needs "
+                                 "quotes; otherwise see --separator, --header-row and --drop-extra-fields",
+                                 row.reach(), width)};
+    }
+    return std::nullopt;
+}
+
+void record_reader::check_rows(const record_batch& batch) const {
+    std::vector<std::optional<fault>> faults(batch.pieces.size());
+    parallel_for_each(faults.size(), [&](std::size_t index) { faults[index] = find_fault(batch.pieces[index]); });
+    for (const std::optional<fault>& found : faults) {
+        if (found) fail(batch.line_at(found->offset), found->cause);
     }
 }
 

@@ -40,11 +40,17 @@ public:
     [[noreturn]] void fail(std::size_t line, std::string_view cause) const;
 
 private:
+    struct fault {
+        std::size_t offset;
+        std::string cause;
+    };
+
     /// Sees to it that this much text follows `begin_`, if the file has it.
     void fill(std::size_t bytes);
     record_batch scan(std::size_t end, bool quotes_must_close) const;
     void check_decoding() const;
-    void check_widths(const record_batch& batch) const;
+    std::optional<fault> find_fault(const record_piece& piece) const;
+    void check_rows(const record_batch& batch) const;
     void note_totals_row(const record_batch& batch) const;
 
     const read_options& options_;

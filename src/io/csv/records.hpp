@@ -28,8 +28,6 @@ public:
     std::string_view fields(std::size_t first, std::size_t end) const {
         return {text_ + starts_[first], starts_[end] - starts_[first] - 1};
     }
-    /// The first byte of a field, which for an empty one is what ends it.
-    char initial(std::size_t field) const { return text_[starts_[field]]; }
     std::size_t offset() const { return starts_[0]; }
     /// How many fields it has, up to the last that holds more than spaces.
     std::size_t reach() const;

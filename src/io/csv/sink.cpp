@@ -6,6 +6,7 @@
 #include <mutex>
 #include <utility>
 
+#include "io/csv/marks.hpp"
 #include "io/csv/source.hpp"
 #include "io/csv/text_builder.hpp"
 #include "support/parallel.hpp"
@@ -60,32 +61,44 @@ void write_rows_of_cells(output_file& file, const write_options& options, std::s
     });
 }
 
-/// Copies the fields of records, whole stretches at a time, and spells again only those that need it.
-class field_copier {
+/// Copies a piece's records, in order, and spells again only the fields that need it.
+class record_copier {
 public:
-    field_copier(const source& typed, const write_options& options)
+    record_copier(const source& typed, const record_piece& piece, const write_options& options)
         : width_(typed.header().size()),
           respells_all_(typed.layout().separator != options.separator),
-          verbatim_(options.verbatim) {}
+          verbatim_(options.verbatim),
+          start_(piece.text + piece.begin),
+          suspects_(find_suspects({start_, piece.end - piece.begin}, typed.layout().separator)) {
+        suspects_.push_back(std::string_view::npos);
+    }
 
     void copy(record row, text_builder& text) {
         const std::size_t present = std::min(row.size(), width_);
-        std::size_t copied = 0;
-        for (std::size_t field = 0; field < present; ++field) {
-            const char initial = row.initial(field);
-            if (!respells_all_ && ((initial != '"' && !may_run(initial)) || is_safe(row[field]))) continue;
-            if (copied < field) text.add_as_typed(row.fields(copied, field));
-            text.add_text(unquote(row[field], scratch_));
-            copied = field + 1;
+        const std::string_view fields = row.fields(0, present);
+        if (respells_all_ || passes_suspect(fields)) {
+            for (std::size_t field = 0; field < present; ++field) copy_field(row[field], text);
+        } else {
+            text.add_as_typed(fields);
         }
-        if (copied < present) text.add_as_typed(row.fields(copied, present));
         for (std::size_t field = present; field < width_; ++field) text.add_as_typed("");
     }
 
 private:
+    bool passes_suspect(std::string_view fields) {
+        const std::size_t first = next_suspect_, end = static_cast<std::size_t>(fields.data() - start_) + fields.size();
+        while (suspects_[next_suspect_] <= end) ++next_suspect_;
+        return next_suspect_ != first;
+    }
+
+    void copy_field(std::string_view field, text_builder& text) {
+        if (!respells_all_ && is_safe(field)) return text.add_as_typed(field);
+        text.add_text(unquote(field, scratch_));
+    }
+
     /// Other readers take a quote after a space for text, and join what follows a closing quote to what it closed.
     bool is_safe(std::string_view field) const {
-        if (field.starts_with(' ') && trimmed(field).starts_with('"')) return false;
+        if (field.starts_with(' ') && field.substr(0, field.find_first_not_of(' ') + 1).ends_with('"')) return false;
         if (verbatim_ || !field.starts_with('"')) return verbatim_ || !would_run(field);
         const std::size_t start = field.find_first_not_of("\" \t\r\n");
         if (start == field.npos || !may_run(field[start])) return true;
@@ -94,6 +107,9 @@ private:
 
     std::size_t width_;
     bool respells_all_, verbatim_;
+    const char* start_;
+    std::vector<std::size_t> suspects_;
+    std::size_t next_suspect_ = 0;
     std::string scratch_;
 };
 
@@ -130,7 +146,7 @@ void sink::write_rows(const table_rows& rows, const text_pool& texts) {
 
     write_parts(file_, options_, typed_->pieces().size(), [&](std::size_t part, text_builder& text) {
         const source::placed_piece& piece = typed_->pieces()[part];
-        field_copier copier(*typed_, options_);
+        record_copier copier(*typed_, *piece.records, options_);
         for (std::size_t row = 0; row < piece.records->size(); ++row) {
             copier.copy((*piece.records)[row], text);
             spell_cells(piece.first_row + row, text);

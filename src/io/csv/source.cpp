@@ -4,6 +4,7 @@
 #include <mutex>
 
 #include "io/csv/shared_texts.hpp"
+#include "io/csv/short_number.hpp"
 #include "io/csv/spaces.hpp"
 #include "support/parallel.hpp"
 #include "value/collation.hpp"
@@ -99,18 +100,27 @@ void source::convert_piece(conversion& column, std::size_t piece, text_pool::wri
                            const text_pool& texts) const {
     const record_piece& records = *pieces_[piece].records;
     cell* const cells = column.cells.edit().data() + pieces_[piece].first_row;
-    const column_spelling& spelling = spellings_[column.column];
-    const bool is_text = is_text_[column.column];
+    const std::size_t index = column.column;
+    const column_spelling& spelling = spellings_[index];
+    const decimal_mark mark = column.rules.mark;
+    const bool is_text = is_text_[index];
     std::array<std::uint32_t, clue_count> first_rows{};
     first_rows.fill(no_row);
     shared_texts* shared = nullptr;
     type_set types;
     std::string scratch;
+    // Going backwards, the first row to show a clue is the last to be stored.
     for (auto row = static_cast<std::uint32_t>(records.size()); row-- > 0;) {
-        const std::string_view text = text_of(records[row][column.column], scratch);
+        const std::string_view field = records[row][index];
+        if (const auto number = is_text ? std::nullopt : read_short_number(field, mark)) {
+            first_rows[static_cast<std::size_t>(number->shows)] = row;
+            cells[row] = number->value;
+            types |= value_type::number;
+            continue;
+        }
+        const std::string_view text = text_of(field, scratch);
         field_value read = is_text && !text.empty() ? field_value{empty_text} : read_field(text, column.rules);
         if (spelling.rules_out(read.shows)) read = {empty_text, clue::almost_number};
-        // Going backwards, the first row to show a clue is the last to be stored.
         first_rows[static_cast<std::size_t>(read.shows)] = row;
         if (read.value == empty_text) {
             if (shared == nullptr) shared = &column.texts();

@@ -33,6 +33,7 @@ bool is_signed_number(std::string_view text) {
 }  // namespace
 
 bool would_run(std::string_view text) {
+    if (text.empty() || !may_run(text.front())) return false;
     text = trimmed(text);
     if (text.size() < 2 || !may_run(text.front())) return false;
     if (text.front() == '=' || text.front() == '@') return true;
@@ -64,7 +65,7 @@ void text_builder::add_cell(cell value, const text_pool& texts) {
 }
 
 void text_builder::add_text(std::string_view text) {
-    const bool needs_apostrophe = !options_.verbatim && !text.empty() && may_run(text.front()) && would_run(text);
+    const bool needs_apostrophe = !options_.verbatim && would_run(text);
     const bool needs_quotes = std::ranges::any_of(
         text, [&](char byte) { return byte == options_.separator || byte == '"' || byte == '\n' || byte == '\r'; });
     char* out = room(2 * text.size() + 4);

@@ -5,10 +5,12 @@
 #include <sys/stat.h>
 #include <unicode/ucnv.h>
 #include <unicode/ucsdet.h>
+#include <unicode/utf8.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cerrno>
 #include <cstring>
 #include <system_error>
@@ -29,9 +31,9 @@ constexpr std::size_t sample_bytes = 4 << 10;
 std::size_t ascii_length(std::string_view text) {
     constexpr std::uint64_t high_bits = 0x8080'8080'8080'8080;
     std::size_t length = 0;
-    for (std::array<std::uint64_t, 4> words{}; length + sizeof words <= text.size(); length += sizeof words) {
-        std::memcpy(words.data(), &text[length], sizeof words);
-        if (((words[0] | words[1] | words[2] | words[3]) & high_bits) != 0) break;
+    for (std::uint64_t word = 0; length + sizeof word <= text.size(); length += sizeof word) {
+        std::memcpy(&word, &text[length], sizeof word);
+        if ((word & high_bits) != 0) return length + static_cast<std::size_t>(std::countr_zero(word & high_bits) / 8);
     }
     while (length < text.size() && is_ascii(text[length])) ++length;
     return length;
@@ -50,6 +52,23 @@ std::string detected_encoding(std::string_view sample) {
 }
 
 }  // namespace
+
+std::size_t utf8_length(std::string_view text) {
+    const auto* bytes = reinterpret_cast<const std::uint8_t*>(text.data());
+    std::size_t length = ascii_length(text);
+    while (length < text.size()) {
+        std::size_t next = length;
+        UChar32 character = 0;
+        U8_NEXT(bytes, next, text.size(), character);
+        if (character < 0) break;
+        length = next + ascii_length(text.substr(next));
+    }
+    return length;
+}
+
+std::string wrong_encoding(std::string_view encoding) {
+    return fmt::format("this is not {} text; --encoding names the encoding", encoding);
+}
 
 struct text_input::decoder {
     explicit decoder(std::string encoding) : name(std::move(encoding)) {
@@ -78,10 +97,15 @@ text_input::text_input(const std::string& path, const read_options& options)
     struct stat about {};
     if (file_.descriptor < 0 || fstat(file_.descriptor, &about) != 0) fail_to_read(name_);
     if (S_ISREG(about.st_mode)) size_ = static_cast<std::size_t>(about.st_size);
-    if (!options.encoding.empty()) decoder_ = std::make_unique<decoder>(options.encoding);
+    if (!options.encoding.empty()) use_encoding(options.encoding);
 }
 
 text_input::~text_input() = default;
+
+void text_input::use_encoding(const std::string& encoding) {
+    is_told_ = true;
+    if (ucnv_compareNames(encoding.c_str(), "UTF-8") != 0) decoder_ = std::make_unique<decoder>(encoding);
+}
 
 std::size_t text_input::read_bytes(std::span<char> space) {
     std::size_t got = 0;
@@ -98,7 +122,7 @@ std::size_t text_input::read_bytes(std::span<char> space) {
 
 std::size_t text_input::read(std::span<char> space) {
     std::size_t got = 0;
-    while (!decoder_ && !ended_ && got < space.size()) {
+    while (!is_told_ && !ended_ && got < space.size()) {
         const bool at_start = bytes_read_ == 0;
         const std::span<char> part = space.subspan(got, std::min(block_bytes, space.size() - got));
         const std::string_view block(part.data(), read_bytes(part));
@@ -111,7 +135,10 @@ std::size_t text_input::read(std::span<char> space) {
             tell_encoding(plain);
         }
     }
-    return decoder_ ? got + decode(space.subspan(got)) : got;
+    if (decoder_) return got + decode(space.subspan(got));
+    const std::size_t held = undecoded_.copy(space.data() + got, space.size() - got, decoded_);
+    decoded_ += held;
+    return got + held + read_bytes(space.subspan(got + held));
 }
 
 void text_input::tell_encoding(std::size_t first_wide_byte) {
@@ -122,9 +149,10 @@ void text_input::tell_encoding(std::size_t first_wide_byte) {
     const std::size_t start = first_wide_byte - std::min(first_wide_byte, sample_bytes / 2);
     std::size_t end = std::min(start + sample_bytes, undecoded_.size());
     for (int left = 3; left > 0 && end < undecoded_.size() && is_continuation(undecoded_[end]); --left) --end;
-    decoder_ = std::make_unique<decoder>(detected_encoding(std::string_view(undecoded_).substr(start, end - start)));
-    if (!decoder_->name.starts_with("UTF-")) {
-        options_.on_note(fmt::format("{}: read as {}; --encoding names another encoding", name_, decoder_->name));
+    const std::string encoding = detected_encoding(std::string_view(undecoded_).substr(start, end - start));
+    use_encoding(encoding);
+    if (!encoding.starts_with("UTF-")) {
+        options_.on_note(fmt::format("{}: read as {}; --encoding names another encoding", name_, encoding));
     }
 }
 
@@ -145,7 +173,7 @@ std::size_t text_input::decode(std::span<char> space) {
                        &state.pivot_written, state.pivot.data() + state.pivot.size(), false, ended_, &status);
         decoded_ = static_cast<std::size_t>(in - undecoded_.data());
         if (status == U_BUFFER_OVERFLOW_ERROR) break;
-        if (U_FAILURE(status)) fault_ = fmt::format("this is not {} text; --encoding names the encoding", state.name);
+        if (U_FAILURE(status)) fault_ = wrong_encoding(state.name);
         state.finished = ended_ || U_FAILURE(status);
     }
     return static_cast<std::size_t>(out - space.data());

@@ -10,6 +10,13 @@
 
 namespace filldown::csv {
 
+/// How many of the first bytes are well-formed UTF-8.
+std::size_t utf8_length(std::string_view text);
+
+/// Why a file cannot be read in this encoding, and what to do.
+std::string wrong_encoding(std::string_view encoding);
+
+/// A file in UTF-8 is passed on unchecked, so that its reader can check it in parallel with `utf8_length`.
 class text_input {
 public:
     /// "-" is standard input.
@@ -34,13 +41,16 @@ private:
     std::size_t read_bytes(std::span<char> space);
     std::size_t decode(std::span<char> space);
     void tell_encoding(std::size_t first_wide_byte);
+    void use_encoding(const std::string& encoding);
 
     const read_options& options_;
     const std::string name_;
     open_file file_;
     std::size_t size_ = 0, bytes_read_ = 0;
     bool ended_ = false;
-    /// Null as long as the file has been ASCII, which says nothing of its encoding and needs no decoding.
+    /// ASCII says nothing of the encoding, so that is not told until another byte comes.
+    bool is_told_ = false;
+    /// Null for ASCII and UTF-8.
     std::unique_ptr<decoder> decoder_;
     std::string undecoded_;
     std::size_t decoded_ = 0;
