@@ -12,18 +12,34 @@ namespace filldown::csv::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
+constexpr hn::CappedTag<std::uint8_t, 64> d;
+
+HWY_INLINE auto splat(char byte) { return hn::Set(d, static_cast<std::uint8_t>(byte)); }
+
+HWY_INLINE std::uint64_t as_bits(decltype(hn::FirstN(d, 0)) mask) {
+    std::uint64_t bits = 0;
+    hn::StoreMaskBits(d, mask, reinterpret_cast<std::uint8_t*>(&bits));
+    return bits;
+}
+
 /// A bit for each of 64 bytes, set if it is one of those wanted.
 template <class... Bytes>
-HWY_INLINE std::uint64_t bits_of(const char* text, Bytes... wanted) {
-    const hn::CappedTag<std::uint8_t, 64> d;
+HWY_INLINE std::uint64_t bits_of(const char* text, char first, Bytes... others) {
     std::uint64_t word = 0;
-    for (std::size_t done = 0; done < 64; done += hn::Lanes(d)) {
+    for (std::size_t done = 0; done < 64; done += hn::MaxLanes(d)) {
         const auto bytes = hn::LoadU(d, reinterpret_cast<const std::uint8_t*>(text + done));
-        auto found = hn::FirstN(d, 0);
-        ((found = hn::Or(found, hn::Eq(bytes, hn::Set(d, static_cast<std::uint8_t>(wanted))))), ...);
-        std::uint64_t bits = 0;
-        hn::StoreMaskBits(d, found, reinterpret_cast<std::uint8_t*>(&bits));
-        word |= bits << done;
+        auto found = hn::Eq(bytes, splat(first));
+        ((found = hn::Or(found, hn::Eq(bytes, splat(others)))), ...);
+        word |= as_bits(found) << done;
+    }
+    return word;
+}
+
+HWY_INLINE std::uint64_t digit_bits(const char* text) {
+    std::uint64_t word = 0;
+    for (std::size_t done = 0; done < 64; done += hn::MaxLanes(d)) {
+        const auto bytes = hn::LoadU(d, reinterpret_cast<const std::uint8_t*>(text + done));
+        word |= as_bits(hn::Lt(hn::Sub(bytes, splat('0')), splat(10))) << done;
     }
     return word;
 }
@@ -52,7 +68,7 @@ std::vector<std::size_t> list_suspects(std::string_view text, char separator) {
         const char* const bytes = &text[offset];
         const std::uint64_t ends = bits_of(bytes, separator, '\n', '\r'), quotes = bits_of(bytes, '"');
         const std::uint64_t minuses = bits_of(bytes, '-'), spaces = bits_of(bytes, ' ', '\t') & ~ends;
-        const std::uint64_t digits = bits_of(bytes, '0', '1', '2', '3', '4', '5', '6', '7', '8', '9', '.', ',') & ~ends;
+        const std::uint64_t digits = (digit_bits(bytes) | bits_of(bytes, '.', ',')) & ~ends;
         // Taking every quote and separator for the start of a field finds too many, but misses none.
         const std::uint64_t starts = to_start(ends | quotes, 0);
         const std::uint64_t after_spaces = past_spaces(starts & spaces, spaces);

@@ -16,7 +16,7 @@ static_assert(std::endian::native == std::endian::little);
 
 /// What `read_field` gives, for up to eight bytes of digits and `mark` after any minus sign; otherwise nothing. Unless
 /// the field is empty, nine bytes from its start must be readable.
-inline std::optional<field_value> read_short_number(std::string_view field, decimal_mark mark) {
+[[gnu::always_inline]] inline std::optional<field_value> read_short_number(std::string_view field, decimal_mark mark) {
     static constexpr std::array<double, 16> divisors = {1,  10,  100,  1e3,  1e4,  1e5,  1e6,  1e7,
                                                         -1, -10, -100, -1e3, -1e4, -1e5, -1e6, -1e7};
     constexpr std::uint64_t each_byte = 0x0101'0101'0101'0101;
