@@ -87,6 +87,8 @@ TEST_CASE("encodings are told, however late the first accent comes") {
                 "1\0\n"sv) == "a,b\né,1\n");
     CHECK(typed("a\0,\0b\0\n\0\xE9\0,\0"
                 "1\0\n\0"sv) == "a,b\né,1\n");
+    CHECK(typed("id,name,price\n1,S\xE3o Paulo,\xA3 3\n") == "id,name,price\n1,São Paulo,£ 3\n");
+    CHECK_THAT(typed("a,b\né,1\n" + std::string(5000, 'x') + ",2\ncaf\xE9,1\n"), Contains("line 4: this is not UTF-8"));
     CHECK(typed("a,b\n\xE1,1\n", {.encoding = "ISO-8859-7"}) == "a,b\nα,1\n");
     CHECK_THAT(typed("a,b\n1,2\ncaf\xE9,1\n", {.encoding = "utf-8"}), Contains("line 3") && Contains("--encoding"));
 
