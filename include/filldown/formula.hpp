@@ -38,7 +38,8 @@ public:
     /// Several new columns, which may use one another, and the rows above in their own. They share one pass.
     explicit formula(std::vector<named_formula> columns, engine where = engine::shared());
 
-    // Each throws formula_failure for a column that the table lacks, and usage_failure for columns of unequal length.
+    // Each throws formula_failure for a column that the table lacks, usage_failure for columns of unequal length, and
+    // failure for a circular reference.
 
     /// The last new column.
     column evaluate(const table& input, const surroundings& around = {}) const;
@@ -49,8 +50,6 @@ public:
     table evaluate_all(const table& input, const surroundings& around = {}) const;
 
     const std::vector<named_formula>& columns() const;
-    /// Whether each row's result depends on that row of this table alone, so that the table can be split up.
-    bool is_row_local(const table& input, const surroundings& around = {}) const;
 
 private:
     struct state;

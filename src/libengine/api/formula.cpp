@@ -1,0 +1,242 @@
+#include "filldown/formula.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <atomic>
+#include <mutex>
+#include <random>
+
+#include "api/column_contents.hpp"
+#include "engine/dispatcher.hpp"
+#include "filldown/failure.hpp"
+#include "io/table.hpp"
+#include "support/parallel.hpp"
+#include "value/calendar.hpp"
+#include "value/collation.hpp"
+#include "workbook/calculation.hpp"
+#include "workbook/range_cache.hpp"
+
+namespace filldown {
+namespace {
+
+constexpr std::size_t rows_per_piece = 1 << 14;
+
+std::size_t rows_of(const table& columns) {
+    if (columns.empty()) throw usage_failure("a table needs at least one column");
+    const named_column& first = columns.front();
+    for (const auto& [name, values] : columns) {
+        if (values.size() == first.values.size()) continue;
+        throw usage_failure(fmt::format("the column '{}' has {} rows, and '{}' has {}", name, values.size(), first.name,
+                                        first.values.size()));
+    }
+    return first.values.size();
+}
+
+std::uint64_t fresh_seed() {
+    static std::atomic<std::uint64_t> next = std::uint64_t{std::random_device()()} << 32;
+    return next++;
+}
+
+bool is_kept(const named_column& given) {
+    return given.values.held().values.storage->where() != buffer::residence::host;
+}
+
+bool overlaps(const named_column& given, std::span<const double> numbers) {
+    const slice& values = given.values.held().values;
+    if (is_kept(given)) return false;
+    const array_ref memory{nullptr, const_cast<void*>(values.storage->host()), values.storage->type(), values.offset,
+                           values.count};
+    const std::span<const std::byte> written = std::as_bytes(numbers);
+    return std::less()(memory.host_bytes(), written.data() + written.size()) &&
+           std::less()(written.data(), memory.host_bytes() + memory.size_in_bytes());
+}
+
+/// Cells that were computed in a caller's array become plain numbers there, and are returned as they were.
+slice make_plain(std::span<double> numbers, type_set types) {
+    const slice cells = slice::allocate(element_type::cell, numbers.size(), buffer::residence::host);
+    cell* const kept = cells.edit().data();
+    parallel_for(numbers.size(), rows_per_piece, [&](std::size_t first, std::size_t last) {
+        std::memcpy(static_cast<void*>(kept + first), &numbers[first], (last - first) * sizeof(cell));
+        // Any other tag is a NaN already.
+        if (types.has(value_type::boolean)) std::transform(kept + first, kept + last, &numbers[first], plain_number);
+    });
+    cells.storage->add_types(types);
+    return cells;
+}
+
+/// The formulas, parsed for tables of one layout.
+struct parsed_formulas {
+    std::vector<std::pair<area, std::vector<std::string>>> layout;
+    /// The pool's texts, which must be interned in this order for the formulas' ids to hold.
+    std::vector<std::string> texts;
+    std::vector<std::shared_ptr<const expression>> formulas;
+
+    bool fits(const book& cells) const {
+        return std::ranges::equal(layout, cells.tables, [](const auto& known, const table_definition& given) {
+            return known.first == given.cells && known.second.back() == given.name &&
+                   std::equal(given.column_names.begin(), given.column_names.end(), known.second.begin());
+        });
+    }
+};
+
+std::uint32_t last_text_id(const expression& part) {
+    std::uint32_t last = part.value.is_text() ? part.value.text_id() : 0;
+    for (const expression& operand : part.operands) last = std::max(last, last_text_id(operand));
+    return last;
+}
+
+}  // namespace
+
+struct formula::state {
+    std::vector<named_formula> columns;
+    engine where;
+    std::mutex mutex;
+    std::shared_ptr<const parsed_formulas> latest;
+
+    /// A book whose first table is the input, with room for the new columns.
+    std::shared_ptr<book> lay_out(const table& input, const surroundings& around) const {
+        const auto cells = std::make_shared<book>();
+        const auto add = [&](const std::string& name, const table& given, std::span<const named_formula> added) {
+            std::vector<std::string> header;
+            for (const named_column& each : given) header.push_back(each.name);
+            for (const named_formula& each : added) {
+                const auto is_same = [&](const std::string& taken) { return equal_ignoring_case(taken, each.name); };
+                if (!each.name.empty() && std::ranges::any_of(header, is_same))
+                    throw usage_failure(fmt::format("the table already has a column '{}'", each.name));
+                header.push_back(each.name);
+            }
+            place_rows(*cells, add_table(*cells, name, header), {.count = std::max<std::size_t>(rows_of(given), 1)});
+        };
+        add("Input", input, columns);
+        for (const auto& [name, given] : around.tables) add(name, given, {});
+        return cells;
+    }
+
+    std::shared_ptr<const parsed_formulas> parse(const book& cells) {
+        const std::scoped_lock lock(mutex);
+        if (latest && latest->fits(cells)) {
+            for (const std::string& text : latest->texts) cells.texts.intern(text);
+            return latest;
+        }
+        const auto parsed = std::make_shared<parsed_formulas>();
+        for (const table_definition& each : cells.tables)
+            parsed->layout.emplace_back(each.cells, each.column_names).second.push_back(each.name);
+        std::uint32_t last_text = 0;
+        for (std::size_t index = 0; index < columns.size(); ++index) {
+            const address origin = cells_of(cells, index).corner();
+            parsed->formulas.push_back(std::make_shared<const expression>(
+                parse_formula(columns[index].text, cells, origin, unknown_names::refuse)));
+            last_text = std::max(last_text, last_text_id(*parsed->formulas.back()));
+        }
+        for (std::uint32_t id = 1; id <= last_text; ++id)
+            parsed->texts.emplace_back(cells.texts.view(cell::from_text_id(id)));
+        return latest = parsed;
+    }
+
+    area cells_of(const book& cells, std::size_t index) const {
+        const area& whole = cells.tables[0].cells;
+        return whole.part(1, whole.columns() - columns.size() + index, whole.rows() - 1, 1);
+    }
+
+    void fill(book& cells, std::size_t sheet, const table& given) const {
+        for (std::size_t index = 0; index < given.size() && given[index].values.size() > 0; ++index) {
+            cells.sheets[sheet].columns[index].adopt(1,
+                                                     import_column(given[index].values, cells.texts, where.engines()));
+        }
+    }
+
+    /// `last` takes the last column's results, if it has storage.
+    std::vector<column> evaluate(const table& input, const surroundings& around, const slice& last = {}) {
+        const std::shared_ptr<book> cells = lay_out(input, around);
+        const std::shared_ptr<const parsed_formulas> parsed = parse(*cells);
+        cells->settings.seed = around.seed ? *around.seed : fresh_seed();
+        cells->settings.now = around.now ? *around.now : local_time(date_system::from_1900);
+
+        const std::size_t rows = rows_of(input);
+        const auto residence =
+            std::ranges::any_of(input, is_kept) ? buffer::residence::device : buffer::residence::host;
+        std::vector<slice> targets;
+        for (std::size_t index = 0; index < columns.size(); ++index) {
+            targets.push_back(index + 1 == columns.size() && last.storage
+                                  ? last
+                                  : slice::allocate(element_type::cell, rows, residence));
+        }
+        if (rows > 0)
+            with_threads(where.engines().options().threads,
+                         [&] { calculate(*cells, *parsed, input, around, targets); });
+
+        std::vector<column> results;
+        for (const slice& target : targets) results.push_back(make_column(target, {cells, &cells->texts}));
+        return results;
+    }
+
+    void calculate(book& cells, const parsed_formulas& parsed, const table& input, const surroundings& around,
+                   std::span<const slice> targets) const {
+        where.engines().with_fallback([&] {
+            fill(cells, 0, input);
+            for (std::size_t index = 0; index < around.tables.size(); ++index)
+                fill(cells, index + 1, around.tables[index].columns);
+        });
+        calculation graph(cells, where.engines());
+        for (std::size_t index = 0; index < columns.size(); ++index) {
+            const area target = cells_of(cells, index);
+            cells.sheets[0].columns[target.first_column].adopt(1, targets[index]);
+            graph.add_run({parsed.formulas[index], target});
+        }
+        graph.recalculate();
+        for (const calculation_problem& problem : graph.problems()) {
+            throw failure(fmt::format("{} cannot be computed: {}", to_string(problem.cells.front()), problem.cause));
+        }
+        // A result with text keeps the book for its pool alone.
+        cells.sheets.clear();
+        cells.cache().clear();
+    }
+};
+
+formula::formula(std::string text, engine where)
+    : formula(std::vector<named_formula>{{"", std::move(text)}}, std::move(where)) {}
+
+formula::formula(std::vector<named_formula> columns, engine where)
+    : state_(new state{std::move(columns), std::move(where)}) {
+    if (state_->columns.empty()) throw usage_failure("there is no formula to compile");
+    book empty;
+    empty.add_sheet("Input");
+    for (const named_formula& each : state_->columns)
+        parse_formula(each.text, empty, {0, 1, 0}, unknown_names::refuse_functions);
+}
+
+column formula::evaluate(const table& input, const surroundings& around) const {
+    return state_->evaluate(input, around).back();
+}
+
+column formula::evaluate(const table& input, std::span<double> numbers, const surroundings& around) const {
+    if (numbers.size() != rows_of(input)) {
+        throw usage_failure(
+            fmt::format("the table has {} rows, and the array for the results {}", rows_of(input), numbers.size()));
+    }
+    const auto is_overwritten = [&](const table& given) {
+        return std::ranges::any_of(given, [&](const named_column& each) { return overlaps(each, numbers); });
+    };
+    if (is_overwritten(input) || std::ranges::any_of(around.tables, is_overwritten, &named_table::columns)) {
+        column result = evaluate(input, around);
+        result.copy_numbers(numbers);
+        return result;
+    }
+    const slice in_place{std::make_shared<buffer>(element_type::cell, numbers.size(), numbers.data()), 0,
+                         numbers.size()};
+    const column result = state_->evaluate(input, around, in_place).back();
+    if (in_place.types().within(value_type::number)) return std::span<const double>(numbers);
+    return make_column(make_plain(numbers, in_place.types()), result.held().texts);
+}
+
+table formula::evaluate_all(const table& input, const surroundings& around) const {
+    table results;
+    for (column& values : state_->evaluate(input, around))
+        results.push_back({state_->columns[results.size()].name, std::move(values)});
+    return results;
+}
+
+const std::vector<named_formula>& formula::columns() const { return state_->columns; }
+
+}  // namespace filldown
