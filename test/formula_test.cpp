@@ -1,0 +1,172 @@
+// The C++ API for formulas over a caller's columns.
+#include "filldown/formula.hpp"
+
+#include <bit>
+#include <catch2/catch.hpp>
+#include <cmath>
+#include <limits>
+#include <numeric>
+#include <thread>
+
+#include "filldown/failure.hpp"
+#include "support/engines.hpp"
+
+namespace filldown::test {
+namespace {
+
+using Catch::Contains;
+
+std::string shown(const column& values) {
+    std::string text;
+    for (std::size_t row = 0; row < values.size(); ++row) text += (row > 0 ? "|" : "") + to_string(values[row]);
+    return text;
+}
+
+std::vector<double> counting(std::size_t rows) {
+    std::vector<double> numbers(rows);
+    std::iota(numbers.begin(), numbers.end(), 1);
+    return numbers;
+}
+
+TEST_CASE("typed arrays are computed in float64") {
+    const engine where = GENERATE(from_range(all_engines()));
+    const std::vector<double> doubles = {0.1, 2, -3};
+    const std::vector<float> floats = {0.1F, 1e-45F, 4};
+    const std::vector<std::uint32_t> integers = {0, 4294967295, 7};
+    std::vector<double> out(3);
+    const table input = {{"d", doubles}, {"f", floats}, {"u", integers}};
+    CHECK(formula("[@d]*[@f]+C2", where).evaluate(input, out).has_only_numbers());
+    CHECK(out == std::vector<double>{0.1 * double{0.1F}, 4294967295, -5});
+    CHECK(formula("[@f]", where).evaluate(input)[1] == value(0x1p-149));
+    CHECK(shown(formula("SUM([u])+MAX([f])", where).evaluate(input)) == "4294967306|4294967306|4294967306");
+}
+
+TEST_CASE("a caller's NaN passes for no tag, and an error that is fed back stays one") {
+    const engine where = GENERATE(from_range(all_engines()));
+    const std::vector<double> odd = {std::bit_cast<double>(0x7FFA'0000'0000'0009),
+                                     std::numeric_limits<double>::infinity(), -0.0, 5e-324, 4};
+    std::vector<double> out(odd.size());
+    CHECK(shown(formula("A2", where).evaluate({{"x", odd}})) == "#NUM!|#NUM!|0|0|4");
+    CHECK(shown(formula("COUNT([x])", where).evaluate({{"x", odd}})) == "3|3|3|3|3");
+
+    const column result = formula("IF(A2>1,TRUE,1/A2)", where).evaluate({{"x", odd}}, out);
+    CHECK(shown(result) == "#NUM!|#NUM!|#DIV/0!|#DIV/0!|TRUE");
+    CHECK(result.type(4) == value_type::boolean);
+    CHECK((std::isnan(out[2]) && out[4] == 1));
+    CHECK(shown(formula("A2+1", where).evaluate({{"x", result}})) == "#NUM!|#NUM!|#DIV/0!|#DIV/0!|2");
+    CHECK(shown(formula("A2+1", where).evaluate({{"x", out}})) == "#NUM!|#NUM!|#NUM!|#NUM!|2");
+}
+
+TEST_CASE("text goes in, comes out, and outlives its job") {
+    const engine where = GENERATE(from_range(all_engines()));
+    const formula label(R"(IF([@name]="ADA",UPPER(LEFT([@name],2))&"-"&[@n]*2,LEN([@name])))", where);
+    const std::vector<value> mixed = {std::string("3"), blank(), true};
+    for (int repeat = 0; repeat < 2; ++repeat) {
+        const column first = label.evaluate({{"name", std::vector<std::string>{"ada", "grace", "Ada"}}, {"n", mixed}});
+        CHECK(shown(first) == "AD-6|5|AD-2");
+        CHECK(shown(formula(R"(A2&"!")", where).evaluate({{"x", first}})) == "AD-6!|5!|AD-2!");
+    }
+}
+
+TEST_CASE("one formula serves tables of any layout and length") {
+    const engine where = GENERATE(from_range(all_engines()));
+    const formula share("[@x]/SUM([x])", where);
+    const std::vector<double> none, two = {1, 3}, other = {5, 5};
+    CHECK(share.evaluate({{"x", none}}).size() == 0);
+    CHECK(shown(share.evaluate({{"x", counting(1)}})) == "1");
+    CHECK(shown(share.evaluate({{"x", two}})) == "0.25|0.75");
+    CHECK(shown(share.evaluate({{"y", two}, {"X", other}})) == "0.5|0.5");
+}
+
+TEST_CASE("new columns use one another, and the rows above") {
+    const engine where = GENERATE(from_range(all_engines()));
+    const formula loan({{"opening", "IF(ROW()=2,100,D1)"},
+                        {"interest", "[@opening]/10"},
+                        {"closing", "[@opening]+[@interest]-[@paid]"}},
+                       where);
+    const std::vector<double> paid = {60, 35, 22};
+    const table results = loan.evaluate_all({{"paid", paid}});
+    CHECK(results[1].name == "interest");
+    CHECK(shown(results[1].values) == "10|5|2");
+    CHECK(shown(results[2].values) == "50|20|0");
+}
+
+TEST_CASE("a table may be taller than a sheet of Excel") {
+    const std::vector<double> numbers = counting((1 << 20) + 5);
+    const column result = formula("N(B1)+A2-MAX(A:A)*(ROW()=2)", cpu_engine()).evaluate({{"x", numbers}});
+    CHECK(result[numbers.size() - 1] == value(numbers.back() * (numbers.back() - 1) / 2));
+}
+
+TEST_CASE("a caller's array is never assumed unchanged, and may take its own results") {
+    const engine where = GENERATE(from_range(all_engines()));
+    std::vector<double> numbers = counting(600);
+    const table input = {{"x", numbers}};
+    const formula next("A2+N(A3)", where);
+    next.evaluate(input, numbers);
+    CHECK((numbers[0] == 3 && numbers[255] == 513 && numbers[599] == 600));
+    CHECK(next.evaluate(input)[0] == value(8.0));
+}
+
+TEST_CASE("kept columns, and what is computed from them, stay on the device") {
+    const engine where = all_engines().back();
+    const formula doubled("A2*2", where);
+    column values = doubled.evaluate({{"x", column(counting(100000)).kept()}});
+    const engine_statistics before = where.compute().statistics();
+    for (int repeat = 0; repeat < 9; ++repeat) values = doubled.evaluate({{"x", values}});
+    const engine_statistics after = where.compute().statistics();
+    CHECK(after.bytes_uploaded + after.bytes_downloaded - before.bytes_uploaded - before.bytes_downloaded < 10000);
+    CHECK(values[99999] == value(102400000.0));
+}
+
+TEST_CASE("formulas of one shape share a kernel") {
+    const engine where = all_engines().back();
+    const std::vector<double> numbers = {1, 2};
+    CHECK(shown(formula("A2*7.5-11", where).evaluate({{"x", numbers}})) == "-3.5|4");
+    const std::uint64_t compiled = where.compute().statistics().kernels_compiled;
+    CHECK(shown(formula("B2*100-0.5", where).evaluate({{"y", numbers}, {"x", numbers}})) == "99.5|199.5");
+    CHECK(where.compute().statistics().kernels_compiled == compiled);
+}
+
+TEST_CASE("a seed and a clock make a result repeatable") {
+    const formula random("RAND()+NOW()", cpu_engine());
+    const std::vector<double> numbers = counting(2);
+    const table input = {{"x", numbers}};
+    const column first = random.evaluate(input, {.seed = 7, .now = 100});
+    CHECK(shown(first) == shown(random.evaluate(input, {.seed = 7, .now = 100})));
+    CHECK(first[0] != first[1]);
+    CHECK(std::floor(std::get<double>(first[0])) == 100);
+    CHECK(shown(random.evaluate(input, {.now = 100})) != shown(random.evaluate(input, {.now = 100})));
+}
+
+TEST_CASE("threads share a formula and an engine") {
+    const formula scaled("A2*COUNT([x])", GENERATE(from_range(all_engines())));
+    std::vector<value> lasts(6);
+    std::vector<std::jthread> threads;
+    for (std::size_t index = 0; index < lasts.size(); ++index) {
+        threads.emplace_back([&, index] {
+            const std::vector<double> numbers = counting(1000 + index);
+            for (int repeat = 0; repeat < 20; ++repeat)
+                lasts[index] = scaled.evaluate({{"x", numbers}})[numbers.size() - 1];
+        });
+    }
+    threads.clear();
+    for (std::size_t index = 0; index < lasts.size(); ++index)
+        CHECK(lasts[index] == value(static_cast<double>((1000 + index) * (1000 + index))));
+}
+
+TEST_CASE("mistakes are named") {
+    const std::vector<double> two = {1, 2}, three = {1, 2, 3};
+    std::vector<double> out(5);
+    const engine& cpu = cpu_engine();
+    CHECK_THROWS_AS(formula("1+", cpu), formula_failure);
+    CHECK_THROWS_WITH(formula("SQRTT(4)", cpu), Contains("SQRT"));
+    CHECK_THROWS_WITH(formula("[@prise]", cpu).evaluate({{"price", two}}), Contains("price"));
+    CHECK_THROWS_WITH(formula("1", cpu).evaluate({{"a", two}, {"b", three}}),
+                      "the column 'b' has 3 rows, and 'a' has 2");
+    CHECK_THROWS_WITH(formula("1", cpu).evaluate({{"a", two}}, out), Contains("the results 5"));
+    CHECK_THROWS_WITH(formula({named_formula{"A", "1"}}, cpu).evaluate({{"a", two}}), Contains("already has a column"));
+    CHECK_THROWS_WITH(formula("B2+1", cpu).evaluate({{"a", two}}), Contains("circular"));
+}
+
+}  // namespace
+}  // namespace filldown::test
