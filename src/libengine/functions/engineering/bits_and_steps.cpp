@@ -1,5 +1,5 @@
 // Bitwise operations, the error function and steps.
-#define FILLDOWN_LANE_SOURCE "functions/engineering/lanes.cpp"
+#define FILLDOWN_LANE_SOURCE "functions/engineering/bits_and_steps.cpp"
 #include "lanes/each_lane.hpp"
 
 #include "lanes/maths-inl.hpp"
