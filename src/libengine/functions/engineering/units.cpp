@@ -32,7 +32,7 @@ struct definition {
     quantity measures;
     double size;
     prefixes takes = prefixes::none;
-    double at_freezing = 0;  ///< What a temperature scale reads where water freezes.
+    double at_freezing = 0;  ///< What a temperature scale reads where water freezes, times its size.
 };
 
 constexpr prefixes metric = prefixes::decimal;
@@ -134,9 +134,9 @@ constexpr definition definitions[] = {
     {"ga", magnetism, 1e-4, metric},
 
     {"C cel", temperature, 9},
-    {"K kel", temperature, 9, metric, 273.15},
-    {"F fah", temperature, 5, prefixes::none, 32},
-    {"Rank", temperature, 5, prefixes::none, 491.67},
+    {"K kel", temperature, 9, metric, 2458.35},
+    {"F fah", temperature, 5, prefixes::none, 160},
+    {"Rank", temperature, 5, prefixes::none, 2458.35},
     {"Reau", temperature, 11.25},
 
     {"bit", information, 1, prefixes::decimal_and_binary},
@@ -216,7 +216,7 @@ private:
                 if (added.kind > defined.takes) continue;
                 const double factor = std::pow(added.factor, exponent);
                 units_.try_emplace(std::string(added.name) + name,
-                                   unit{defined.measures, defined.size * factor, defined.at_freezing / factor});
+                                   unit{defined.measures, defined.size * factor, defined.at_freezing});
             }
         }
     }
@@ -229,8 +229,8 @@ cell convert(strict_number number, std::string_view from_name, std::string_view 
     const unit* from = units.find(std::string(from_name));
     const unit* to = units.find(std::string(to_name));
     if (from == nullptr || to == nullptr || from->measures != to->measures) return error_code::na;
-    if (from->size == to->size) return number + (to->at_freezing - from->at_freezing);
-    return (number - from->at_freezing) * from->size / to->size + to->at_freezing;
+    const double offset = to->at_freezing - from->at_freezing;
+    return from->size == to->size ? number + offset / to->size : (number * from->size + offset) / to->size;
 }
 
 constexpr function rows[] = {
