@@ -1,0 +1,62 @@
+# Catch2 compiles three times as fast without optimisation, and what is tested is in the libraries.
+check_LTLIBRARIES = test/libsupport.la filldown-future.la filldown-empty.la
+TEST_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/test -DFILLDOWN_SOURCE_DIR='"$(abs_srcdir)"' -DFILLDOWN_BUILD_DIR='"$(abs_builddir)"'
+
+test_libsupport_la_CPPFLAGS = $(TEST_CPPFLAGS)
+test_libsupport_la_CXXFLAGS = $(LANGUAGE_FLAGS)
+test_libsupport_la_SOURCES = \
+	test/support/cells.cpp \
+	test/support/cells.hpp \
+	test/support/engines.cpp \
+	test/support/engines.hpp \
+	test/support/main.cpp \
+	test/array_support.hpp \
+	test/csv_support.hpp \
+	test/vulkan_harness.hpp
+
+# Modules that the loader must refuse.
+BROKEN_MODULE_FLAGS = -module -avoid-version -rpath /nowhere
+filldown_future_la_SOURCES = test/modules/broken.cpp
+filldown_future_la_CPPFLAGS = $(AM_CPPFLAGS) -DWITH_ENTRY_POINT
+filldown_future_la_LDFLAGS = $(BROKEN_MODULE_FLAGS)
+filldown_empty_la_SOURCES = test/modules/broken.cpp
+filldown_empty_la_LDFLAGS = $(BROKEN_MODULE_FLAGS)
+
+# Three programs, so that `make -j check` has something to share out.
+TEST_LIBS = test/libsupport.la libfilldown.la $(CORE_LIBS)
+check_PROGRAMS += test/functions test/library
+TESTS += test/functions test/library
+
+test_functions_CPPFLAGS = $(TEST_CPPFLAGS)
+test_functions_CXXFLAGS = $(LANGUAGE_FLAGS)
+test_functions_LDADD = $(TEST_LIBS)
+test_functions_SOURCES = test/cases_test.cpp
+
+test_library_CPPFLAGS = $(TEST_CPPFLAGS)
+test_library_CXXFLAGS = $(LANGUAGE_FLAGS)
+test_library_LDADD = $(TEST_LIBS) -lmpfr -lgmp
+test_library_SOURCES = \
+	test/agreement_test.cpp \
+	test/array_kernels_test.cpp \
+	test/csv_test.cpp \
+	test/fallback_test.cpp \
+	test/formula_test.cpp \
+	test/maths_test.cpp
+
+if WITH_VULKAN
+check_PROGRAMS += test/module
+TESTS += test/module
+test_module_CPPFLAGS = $(TEST_CPPFLAGS)
+test_module_CXXFLAGS = $(LANGUAGE_FLAGS)
+test_module_LDADD = $(TEST_LIBS) $(SPIRV_LIBS)
+test_module_SOURCES = test/shader_test.cpp test/vulkan_test.cpp
+endif
+
+TESTS += test/commands.sh
+EXTRA_DIST += test/cases test/commands.sh test/fuzz
+
+# Every test of a device runs on lavapipe or on whatever better is there, and keeps its pipelines out of the home folder.
+AM_TESTS_ENVIRONMENT = export FILLDOWN=$(abs_builddir)/filldown XDG_CACHE_HOME=$(abs_builddir)/test/cache;
+if !WITH_VULKAN
+AM_TESTS_ENVIRONMENT += export FILLDOWN_TEST_CPU_ONLY=1;
+endif
