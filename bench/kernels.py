@@ -40,7 +40,7 @@ def time_numpy(job: Callable[[], Any]) -> Timing:
 def scrambled(count: int) -> NDArray[np.uint64]:
     bits = np.arange(1, count + 1, dtype=np.uint64) * np.uint64(0x9E3779B97F4A7C15)
     bits = (bits ^ bits >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
-    return (bits ^ bits >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
+    return np.asarray((bits ^ bits >> np.uint64(27)) * np.uint64(0x94D049BB133111EB), dtype=np.uint64)
 
 
 def run_numpy(count: int) -> dict[str, Timing]:

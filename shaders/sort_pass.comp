@@ -10,7 +10,7 @@
 
 layout(constant_id = 6) const bool wide_values = false;
 layout(constant_id = 7) const bool only_counts = false;
-layout(constant_id = 8) const uint window = 1;  // How many earlier tiles one step of a look-back reads.
+layout(constant_id = 8) const uint window = 4;  // How many earlier tiles one step of a look-back reads.
 
 layout(push_constant) uniform arguments {
     address original_keys, original_values;  // The first pass that runs reads these,
@@ -26,9 +26,11 @@ layout(buffer_reference, std430, buffer_reference_align = 4) coherent volatile b
 
 const uint tile_size = group_size * items;
 
-shared uint next_position[subgroups * radix];  // First each subgroup's count of each digit.
-shared uint shift_to_output[radix];            // From a position in the sorted tile to one in the output.
-shared uint exchange[tile_size];
+// The larger the tile the faster the sort, so this memory serves twice: as each subgroup's count of each digit, which
+// turns into the next position for that digit, and then to exchange the words of keys and values.
+shared uint exchange[tile_size > subgroups * radix ? tile_size : subgroups * radix];
+#define next_position exchange
+shared uint shift_to_output[radix];  // From a position in the sorted tile to one in the output.
 
 uint tile, tiles, place;
 bool is_first_pass;
@@ -106,17 +108,15 @@ uint count_lanes(uvec4 mask) {
     return counts.x + counts.y + counts.z + counts.w;
 }
 
-// The last lane with a digit takes positions for all that have it.
+// Lanes with one digit take neighbouring positions, and the last of them moves the counter on.
 void take_positions() {
     [[unroll]] for (uint k = 0; k < items; ++k) {
-        const uint digit = digit_of(held[k], place);
+        const uint digit = digit_of(held[k], place), counter = gl_SubgroupID * radix + digit;
         const uvec4 peers = lanes_with(digit);
-        const uint rank = count_lanes(peers & gl_SubgroupLtMask);
-        const uint leader = lanes <= 32 ? findMSB(peers.x) : subgroupBallotFindMSB(peers);
-        uint start = 0;
-        if (gl_SubgroupInvocationID == leader) start = atomicAdd(next_position[gl_SubgroupID * radix + digit], rank + 1);
-        position[k] = subgroupShuffle(start, leader) + rank;
-        exchange[position[k]] = held[k].x;
+        position[k] = next_position[counter] + count_lanes(peers & gl_SubgroupLtMask);
+        subgroupBarrier();
+        if ((peers & gl_SubgroupGtMask) == uvec4(0)) next_position[counter] = position[k] + 1;
+        subgroupBarrier();
     }
 }
 
@@ -184,6 +184,7 @@ void main() {
     if (only_counts) return;
     turn_counts_into_positions();
     take_positions();
+    put_word(0);
     find_output_places();
 
     const uint filled = count - tile * tile_size;

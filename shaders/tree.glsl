@@ -39,8 +39,11 @@ uvec2 scale_down(uvec2 x) {
     return add_normal(x, leading_one | uvec2(0, x.y & sign_bit)) - leading_one;
 }
 
+// Beside any other number, a subnormal is lost in the rounding anyway. Sums of float32 are never that small.
+bool is_tiny(uvec2 x) { return wide && (x.y & ~sign_bit) < scaling; }
+
 uvec2 add_reals(uvec2 a, uvec2 b) {
-    if (!wide || max(a.y & ~sign_bit, b.y & ~sign_bit) >= scaling) return add_normal(a, b);
+    if (!is_tiny(a | b)) return add_normal(a, b);
     return scale_down(add_normal(scale_up(a), scale_up(b)));
 }
 

@@ -52,6 +52,11 @@ uvec2 scan_totals(uint first) {
 }
 
 void add_carry(uvec2 carry) {
+    if (carry == identity()) return;
+    if (real && reduction == sum && !is_tiny(carry)) {  // One test serves the whole run.
+        [[unroll]] for (uint k = 0; k < run_length; ++k) held[k] = add_normal(carry, held[k]);
+        return;
+    }
     [[unroll]] for (uint k = 0; k < run_length; ++k) held[k] = combine(carry, held[k]);
 }
 

@@ -328,10 +328,16 @@ TEST_CASE("the kernels hold with other subgroup sizes, limits and algorithms") {
             {"LP_NATIVE_VECTOR_WIDTH", "128"}, {"FILLDOWN_VULKAN_LOOK_BACK", "0"}, {"FILLDOWN_VULKAN_STAGING", "1"}},
         variables{{"LP_NATIVE_VECTOR_WIDTH", "512"}, {"FILLDOWN_VULKAN_LOWEST_LIMITS", "1"}},
         variables{{"LP_NUM_THREADS", "1"}, {"FILLDOWN_VULKAN_LOOK_BACK", "1"}});
-    const bool forces_look_back = std::string_view(settings[0].first) == "LP_NUM_THREADS";
-    INFO(settings[1].first << "=" << settings[1].second);
+    const auto& [variable, text] = settings[0];
+    INFO(variable << "=" << text);
     const engine vulkan = start_engine("vulkan", settings);
-    if (forces_look_back && !std::string_view(vulkan.compute().device().name).starts_with("llvmpipe")) return;
+    const std::string device = vulkan.compute().device().name;
+    const bool forces_look_back = std::string_view(variable) == "LP_NUM_THREADS";
+    if (device.starts_with("llvmpipe")) {
+        if (!forces_look_back) CHECK_THAT(device, Catch::Contains(text + std::string(" bits")));
+    } else if (forces_look_back) {
+        return;
+    }
     for (const std::size_t count : {1, 4096, 70001}) {
         check_sums<uint32_t>(vulkan.compute(), pattern::ordinary, count);
         check_sums<double>(vulkan.compute(), pattern::ordinary, count);
@@ -365,13 +371,21 @@ TEST_CASE("a chain of kernels stays on the device, and reuses its scratch memory
 // Too slow for a software device, so it runs only when asked for by its tag.
 TEST_CASE("the kernels hold past 2^24 elements", "[.large]") {
     constexpr std::size_t count = (1 << 24) + 1;
-    on_each_engine([](compute_engine& engine) {
-        check_all_sums(engine, pattern::ordinary, count);
-        for (const pattern kind : {pattern::ordinary, pattern::few, pattern::reversed})
-            check_sort<uint32_t, uint32_t>(engine, kind, count);
-        check_sort<double, uint32_t>(engine, pattern::ordinary, count);
-        check_gather<double>(engine, count);
-    });
+    const auto section = [](const char* name, function_ref<void(compute_engine&)> test) {
+        SECTION(name) { on_each_engine(test); }
+    };
+    section("sums", [](auto& engine) { check_all_sums(engine, pattern::ordinary, count); });
+    section("sort", [](auto& engine) { check_sort<uint32_t, uint32_t>(engine, pattern::ordinary, count); });
+    section("few", [](auto& engine) { check_sort<uint32_t, uint32_t>(engine, pattern::few, count); });
+    section("sorted", [](auto& engine) { check_sort<uint32_t, uint32_t>(engine, pattern::sorted, count); });
+    section("reversed", [](auto& engine) { check_sort<float, uint32_t>(engine, pattern::reversed, count); });
+    section("wide", [](auto& engine) { check_sort<double, double>(engine, pattern::ordinary, count); });
+    section("gather", [](auto& engine) { check_gather<double>(engine, count); });
+    SECTION("folded") {  // More workgroups than one axis holds.
+        const engine vulkan = start_engine("vulkan", {{"FILLDOWN_VULKAN_LOWEST_LIMITS", "1"}});
+        check_gather<float>(vulkan.compute(), 2 * count);
+        check_sort<uint32_t, uint32_t>(vulkan.compute(), pattern::equal, 2 * count);
+    }
 }
 
 #endif

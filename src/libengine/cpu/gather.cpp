@@ -6,6 +6,8 @@
 namespace filldown::cpu {
 namespace {
 
+constexpr std::size_t look_ahead = 32;
+
 /// Returns the position of the first index that is past the end.
 template <class Bits>
 std::uint32_t gather_bits(std::span<const Bits> source, std::span<const std::uint32_t> indices, Bits* output) {
@@ -13,6 +15,8 @@ std::uint32_t gather_bits(std::span<const Bits> source, std::span<const std::uin
         const auto first = static_cast<std::size_t>(block.data() - indices.data());
         for (std::size_t i = 0; i < block.size(); ++i) {
             if (block[i] >= source.size()) return static_cast<std::uint32_t>(first + i);
+            if (i + look_ahead < block.size() && block[i + look_ahead] < source.size())
+                __builtin_prefetch(&source[block[i + look_ahead]]);
             output[first + i] = source[block[i]];
         }
         return no_bad_position;

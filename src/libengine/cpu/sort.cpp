@@ -179,6 +179,10 @@ private:
                 const std::uint32_t place = next[share][bucket_of(key)]++;
                 sorted_keys_[place] = key;
                 sorted_values_[place] = values_[i];
+                // The processor follows only a few streams by itself.
+                const std::size_t ahead = std::min(std::size_t{place} + 16, keys_.size() - 1);
+                __builtin_prefetch(sorted_keys_ + ahead, 1);
+                __builtin_prefetch(sorted_values_ + ahead, 1);
             }
         });
         return starts;

@@ -39,13 +39,14 @@ struct pairs {
     buffer_range keys, values;
 };
 
+/// Large tiles give long runs of neighbouring writes. A software device only takes longer to compile them.
 workgroup_shape pass_shape(const context& gpu, bool any_wide) {
-    workgroup_shape shape = shape_for(gpu, 8, any_wide ? 12 : 16);
-    // Shared memory holds a table of counts for each subgroup, less than three tables more, and a word for each key.
-    const auto shared_bytes = [&] {
-        return (shape.subgroups + 3) * count_table_bytes + shape.tile_size() * sizeof(std::uint32_t);
-    };
-    while (shared_bytes() > gpu.physical().limits().maxComputeSharedMemorySize) --shape.items;
+    const bool is_software = gpu.physical().description.kind == device_kind::software;
+    // Beside the tile, or a table of counts for each subgroup, shared memory holds less than three tables.
+    const auto tables =
+        static_cast<std::uint32_t>(gpu.physical().limits().maxComputeSharedMemorySize / count_table_bytes) - 3;
+    workgroup_shape shape = shape_for(gpu, std::min(12U, tables), is_software ? 8 : any_wide ? 16 : 22);
+    shape.items = std::min(shape.items, tables * radix / shape.invocations());
     return shape;
 }
 
@@ -108,7 +109,7 @@ private:
                                        passes_after};
         commands_.dispatch({.kernel = fixed_kernel(gpu_, pass_code, sizeof arguments, shape_,
                                                    {is_real(key_type_), is_wide(key_type_), looks_back_,
-                                                    is_wide(value_type_), only_counts, 1}),
+                                                    is_wide(value_type_), only_counts, 4}),
                             .groups = fold_groups(gpu_, tiles()),
                             .push_constants = bytes_of(arguments),
                             .reads = {input_.keys, input_.values, from.keys, from.values},
