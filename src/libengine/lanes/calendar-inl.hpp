@@ -50,7 +50,15 @@ inline civil_date civil_date_of(real serial) {
             select(invented, 29 * one_if(serial == 60), day)};
 }
 
-inline real days_in_month(real year, real month) { return serial_of(year, month + 1, 1) - serial_of(year, month, 1); }
+/// 1 in a leap year, which 1900 is taken for, and otherwise 0.
+inline real leap_days(real year) { return days_in_years(year) - days_in_years(year - 1) - 365 + one_if(year == 1900); }
+
+/// For a month from 1 to 12.
+inline real days_in_month(real year, real month) {
+    const real from_march = month + select(month < 3, real(9), real(-3));
+    return select(month == 2, 28 + leap_days(year),
+                  days_in_months_from_march(from_march + 1) - days_in_months_from_march(from_march));
+}
 
 /// From 0 for Sunday to 6 for Saturday.
 inline real day_of_week(real serial) { return whole_remainder(serial + 6, 7); }
