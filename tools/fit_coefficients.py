@@ -95,7 +95,6 @@ def decimal() -> Iterator[str]:
     yield table("coarse_fives_high", "5^-336, 5^-320 and so on.", coarse)
     yield table("coarse_fives_low", "What rounding took from those.", (power - float(power) for power in coarse))
     yield table("fine_fives", "5^0 to 5^15.", (5**exponent for exponent in range(16)))
-    yield table("exact_tens", "The powers of ten that a double holds exactly.", (10**n for n in range(23)))
 
 
 def exponential() -> Iterator[str]:
@@ -103,9 +102,7 @@ def exponential() -> Iterator[str]:
     yield pieces("log10_e", "1 / ln 10.", 1 / mp.log(10), [53, 53])
     reduced = nodes(mp.mpf("-0.3467"), mp.mpf("0.3467"))
     yield fit("exp", "(e^r - 1 - r) / r^2.", lambda r: (mp.expm1(r) - r) / r**2, reduced, 9)
-    yield fit(
-        "exp_precise", "(e^r - 1 - r - r^2/2) / r^3.", lambda r: (mp.expm1(r) - r - r**2 / 2) / r**3, reduced, 10
-    )
+    yield fit("exp_precise", "(e^r - 1 - r - r^2/2) / r^3.", lambda r: (mp.expm1(r) - r - r**2 / 2) / r**3, reduced, 10)
     squares = nodes(0, mp.mpf("0.3467") ** 2)
     yield fit("half_tanh", "tanh(r/2) / r, in r^2.", of_square(lambda r: mp.tanh(r / 2) / r), squares, 2, 2, HALF)
     squares = nodes(0, mp.mpf("0.1716") ** 2)

@@ -8,6 +8,9 @@
 FILLDOWN_LANES_BEGIN
 namespace {
 
+/// For a value that later arithmetic could scale up, since only some devices keep subnormals.
+real flushed(real value) { return select(abs(value) < smallest_real, real(0), value); }
+
 /// Works out only the one that is asked for.
 template <class Cumulative, class Density>
 real either(mask is_cumulative, Cumulative cumulative, Density density) {
@@ -17,19 +20,19 @@ real either(mask is_cumulative, Cumulative cumulative, Density density) {
 /// At `z` standard deviations from the mean, where a density is spread over `width`.
 real normal_at(real z, real width, mask cumulative) {
     return either(
-        cumulative, [&] { return normal_cdf(z); }, [&] { return normal_density(z) / width; });
+        cumulative, [&] { return normal_cdf(z); }, [&] { return flushed(normal_density(z)) / width; });
 }
 
 real standard_normal(real z, mask cumulative) { return normal_at(z, 1, cumulative); }
 
-real standardize(real x, real mean, real deviation) { return require(deviation > 0, (x - mean) / deviation); }
+real standardize(real x, real mean, real deviation) { return require(deviation > 0, flushed(x - mean) / deviation); }
 
 real normal(real x, real mean, real deviation, mask cumulative) {
-    return require(deviation > 0, normal_at((x - mean) / deviation, deviation, cumulative));
+    return require(deviation > 0, normal_at(flushed(x - mean) / deviation, deviation, cumulative));
 }
 
 real normal_inverse(real probability, real mean, real deviation) {
-    return require(deviation > 0, mean + deviation * normal_quantile(probability));
+    return require(deviation > 0, mean + flushed(deviation * normal_quantile(probability)));
 }
 
 real lognormal(real x, real mean, real deviation, mask cumulative) {
@@ -60,7 +63,7 @@ real exponential(real x, real rate, mask cumulative) {
 
 real weibull(real x, real shape, real scale, mask cumulative) {
     const real hazard = min(pow(min(x / scale, largest_real), shape), largest_real);
-    const auto density = [&] { return select(x == 0, real(0), hazard * exp(-hazard) * shape / x); };
+    const auto density = [&] { return select(x == 0, real(0), flushed(flushed(hazard * exp(-hazard)) * shape) / x); };
     const real result = either(
         cumulative, [&] { return -expm1(-hazard); }, density);
     return require((x >= 0) & (shape > 0) & (scale > 0), result);

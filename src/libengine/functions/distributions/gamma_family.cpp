@@ -20,7 +20,7 @@ double gamma_distribution(double x, double shape, double scale, bool cumulative)
 
 double gamma_inverse(double probability, double shape, double scale) {
     if (!is_probability(probability) || !is_shape(shape) || scale <= 0) return outside_domain;
-    return math::gamma_p_inv(shape, probability, quietly()) * scale;
+    return unless_it_fails([&] { return math::gamma_p_inv(shape, probability, quietly()) * scale; });
 }
 
 double chi_squared(double x, double freedom, bool cumulative) {
@@ -37,7 +37,7 @@ double chi_squared_inverse(double probability, double freedom) {
 
 double chi_squared_right_inverse(double probability, double freedom) {
     if (!is_probability(probability) || !is_freedom(freedom)) return outside_domain;
-    return 2 * math::gamma_q_inv(std::floor(freedom) / 2, probability, quietly());
+    return unless_it_fails([&] { return 2 * math::gamma_q_inv(std::floor(freedom) / 2, probability, quietly()); });
 }
 
 double poisson(double events, double mean, bool cumulative) {

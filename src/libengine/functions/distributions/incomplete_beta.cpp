@@ -23,8 +23,10 @@ double beta_shape::area(tail side, split_unit point) const {
 
 split_unit beta_shape::quantile(tail side, double area) const {
     split_unit point{outside_domain, outside_domain};
-    point.below = side == tail::lower ? boost::math::ibeta_inv(alpha, beta, area, &point.above, quietly())
-                                      : boost::math::ibetac_inv(alpha, beta, area, &point.above, quietly());
+    point.below = unless_it_fails([&] {
+        return side == tail::lower ? boost::math::ibeta_inv(alpha, beta, area, &point.above, quietly())
+                                   : boost::math::ibetac_inv(alpha, beta, area, &point.above, quietly());
+    });
     return point;
 }
 

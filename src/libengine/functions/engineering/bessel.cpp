@@ -22,7 +22,8 @@ double modified_second_kind(int order, double x) {
 
 template <double (*Kind)(int, double)>
 double bessel(strict_number x, strict_number order) {
-    return order >= 0 && order <= highest_order ? Kind(static_cast<int>(order), x) : outside_domain;
+    if (order < 0 || order > highest_order) return outside_domain;
+    return unless_it_fails([&] { return Kind(static_cast<int>(order), x); });
 }
 
 constexpr function rows[] = {

@@ -11,11 +11,17 @@ FILLDOWN_OUT_OF_LINE real move_point_far(real number, real places) {
     return times_power_of_ten(number, to_integer(clamp(places, -330, 330))).high;
 }
 
+/// For an exponent up to 22. Multiplying is quicker than a gather.
+real exact_power_of_ten(word exponent) {
+    const auto factor = [&](int bit, double power) { return select((exponent & bit) == 0, real(1), real(power)); };
+    return (factor(1, 1e1) * factor(2, 1e2)) * (factor(4, 1e4) * factor(8, 1e8)) * factor(16, 1e16);
+}
+
 /// Multiplies by powers of ten, with one rounding.
 class decimal_places {
 public:
     explicit decimal_places(real digits)
-        : places_(trunc(digits)), power_(lookup(coefficients::exact_tens, to_integer(abs(places_)))) {}
+        : places_(trunc(digits)), power_(exact_power_of_ten(to_integer(abs(places_)))) {}
 
     real to_units(real number) const { return move_point(number, places_); }
     real from_units(real units) const { return move_point(units, -places_); }

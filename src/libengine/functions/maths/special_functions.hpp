@@ -6,6 +6,7 @@
 
 #include <boost/math/policies/policy.hpp>
 #include <limits>
+#include <stdexcept>
 
 namespace filldown {
 
@@ -18,6 +19,18 @@ using quietly =
                      policies::evaluation_error<policies::ignore_error>, policies::promote_double<false>>;
 
 inline constexpr double outside_domain = std::numeric_limits<double>::quiet_NaN();
+
+/// At extreme arguments, some of Boost's inner calls drop the policy and throw after all.
+template <class Compute>
+double unless_it_fails(Compute compute) {
+    try {
+        return compute();
+    } catch (const std::runtime_error&) {
+        return outside_domain;
+    } catch (const std::domain_error&) {
+        return outside_domain;
+    }
+}
 
 /// Excel's limit on degrees of freedom. It holds for shapes and counts too, since the work grows with their roots.
 inline constexpr double largest_shape = 1e10;
