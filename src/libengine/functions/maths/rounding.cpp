@@ -50,7 +50,8 @@ real round_to_digits(real number, real digits) {
 FILLDOWN_OUT_OF_LINE real next_multiple(real number, real step) {
     const real steps = number / step;
     const real at_least_tiny = select(abs(steps) < 0x1p-100, times_sign_of(0x1p-100, steps), steps);
-    const real multiple = select(abs(steps) < 0x1p53, shown_ceil(at_least_tiny) * step, number);
+    const real multiple =
+        select(abs(steps) < 0x1p53, shown_ceil(at_least_tiny) * step, require(is_finite(steps), number));
     return select((number == 0) | (step == 0), real(0), multiple);
 }
 
