@@ -71,11 +71,12 @@ cell read_register(context& here, cell given) {
 
 template <int From, int To>
 cell convert_register(context& here, cell given, std::optional<strict_number> places) {
+    const bool bad_places = places && (*places < 1 || *places >= register_digits + 1);
+    if (bad_places && !given.is_error() && !given.is_boolean()) return error_code::num;
     const cell read = read_register<From>(here, given);
     if (read.is_error()) return read;
     const double number = std::trunc(read.number());
     if (number < -register_size<To> / 2 || number >= register_size<To> / 2) return error_code::num;
-    if (places && (*places < 1 || *places >= register_digits + 1)) return error_code::num;
     if (number < 0) return here.make_text(digits_of(static_cast<std::int64_t>(number + register_size<To>), To, 0));
     const std::size_t length = places ? static_cast<std::size_t>(*places) : 0;
     const std::string digits = digits_of(static_cast<std::int64_t>(number), To, length);
