@@ -83,8 +83,8 @@ real days(date_epoch epoch, real end, real start) {
 
 /// Its US method differs from that of YEARFRAC and the bonds, at the end of February.
 real days_360(date_epoch epoch, real start_date, real end_date, mask european) {
-    const dated start = date_given(epoch, start_date);
-    const dated end = date_given(epoch, end_date);
+    const dated start = on_serial(day_of(epoch, start_date));
+    const dated end = on_serial(day_of(epoch, end_date));
     const real start_day = day_of_30(start);
     const real american =
         days_in_30_day_months(start, start_day, end, select(start_day == 30, min(end.day, 30), end.day));

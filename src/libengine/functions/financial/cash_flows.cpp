@@ -34,31 +34,35 @@ struct series {
 
 constexpr type_set text_or_boolean = type_set(value_type::text) | value_type::boolean;
 
-struct tangent {
-    double value = 0, slope = 0;
-};
-
-/// At the time of the first amount, with one period between each and the next.
-tangent periodic_value(const std::vector<double>& amounts, double rate) {
-    tangent sum;
-    double factor = 1;
-    for (std::size_t period = 0; period < amounts.size(); ++period, factor /= 1 + rate) {
-        sum.value += amounts[period] * factor;
-        sum.slope -= amounts[period] * factor * static_cast<double>(period);
+/// With one period between each amount and the next. The first is divided by `growth`.
+double periodic_value(const std::vector<double>& amounts, double rate, double growth = 1) {
+    double sum = 0;
+    for (const double amount : amounts) {
+        sum += amount / growth;
+        growth *= 1 + rate;
     }
-    return {sum.value, sum.slope / (1 + rate)};
+    return sum;
 }
 
-using value_curve = function_ref<tangent(double)>;
+/// What some flows are worth at a rate.
+using value_curve = function_ref<double(double)>;
 
-std::optional<double> root_by_newton(value_curve curve, double rate) {
-    constexpr int most_steps = 100;
-    for (int step = 0; step < most_steps && std::isfinite(rate); ++step) {
-        const auto [value, slope] = curve(rate);
-        const double change = value == 0 ? 0 : value / slope;
-        if (std::abs(change) <= 1e-11 * (1 + rate) && std::isfinite(slope)) return rate - change;
-        // A rate is above -100%, so a step goes at most half way there.
-        rate = std::max(rate - change, (rate - 1) / 2);
+/// The secant method on the discount factor, started and stopped as in Excel's IRR, so that both find the same root.
+std::optional<double> root_by_secant(value_curve curve, double guess, double largest_amount) {
+    constexpr int most_steps = 200;
+    constexpr double tolerance = 1e-7;
+    double factor = 1 / (1 + guess);
+    double value = curve(1 / factor - 1);
+    double next = factor + (value > 0 ? 0.001 : -0.001);
+    for (int step = 0; step < most_steps && std::isfinite(next); ++step) {
+        const double next_value = curve(1 / next - 1);
+        if (std::abs(next - factor) < tolerance && std::abs(next_value) < tolerance * largest_amount) {
+            return next > 0 ? std::optional(1 / next - 1) : std::nullopt;
+        }
+        const double change = next_value * (next - factor) / (next_value - value);
+        factor = next;
+        value = next_value;
+        next -= change;
     }
     return std::nullopt;
 }
@@ -66,20 +70,22 @@ std::optional<double> root_by_newton(value_curve curve, double rate) {
 double root_by_halving(value_curve curve, double same_sign, double other_sign, bool positive) {
     for (int step = 0; step < std::numeric_limits<double>::digits; ++step) {
         const double middle = std::midpoint(same_sign, other_sign);
-        ((curve(middle).value > 0) == positive ? same_sign : other_sign) = middle;
+        ((curve(middle) > 0) == positive ? same_sign : other_sign) = middle;
     }
     return same_sign;
 }
 
-/// Where Newton's method wanders, this looks outwards from the guess for a change of sign.
-cell rate_of_return(value_curve curve, double guess) {
-    if (const std::optional<double> root = root_by_newton(curve, guess)) return *root;
+/// Where the secant method wanders, this looks outwards from the guess for a change of sign.
+cell rate_of_return(const series& flows, value_curve curve, double guess) {
+    if (!flows.has_both_signs()) return error_code::num;
+    const auto [least, most] = std::ranges::minmax(flows.amounts);
+    if (const std::optional<double> root = root_by_secant(curve, guess, std::max(most, -least))) return *root;
     constexpr double widening = 1.25;
-    const bool positive = curve(guess).value > 0;
+    const bool positive = curve(guess) > 0;
     for (double reach = 1; reach < 1e12; reach *= widening) {
         for (const double direction : {1.0, -1.0}) {
             const auto rate_at = [&](double distance) { return (1 + guess) * std::pow(distance, direction) - 1; };
-            const double value = curve(rate_at(reach * widening)).value;
+            const double value = curve(rate_at(reach * widening));
             if (std::isnan(value) || (value > 0) == positive) continue;
             return root_by_halving(curve, rate_at(reach), rate_at(reach * widening), positive);
         }
@@ -95,7 +101,7 @@ cell net_present_value(context& here, double rate, rest values) {
         if (!here.read_each(given, add)) return flows.failure;
     }
     if (rate == -1) return error_code::div0;
-    return periodic_value(flows.amounts, rate).value / (1 + rate);
+    return periodic_value(flows.amounts, rate, 1 + rate);
 }
 
 series read_series(context& here, const operand& values) {
@@ -108,8 +114,8 @@ cell internal_rate(context& here, const operand& values, std::optional<double> g
     const series flows = read_series(here, values);
     if (flows.failure.is_error()) return flows.failure;
     if (guess && *guess <= -1) return error_code::value;
-    if (!flows.has_both_signs()) return error_code::num;
-    return rate_of_return([&](double rate) { return periodic_value(flows.amounts, rate); }, guess.value_or(0.1));
+    return rate_of_return(
+        flows, [&](double rate) { return periodic_value(flows.amounts, rate); }, guess.value_or(0.1));
 }
 
 cell modified_internal_rate(context& here, const operand& values, double finance_rate, double reinvest_rate) {
@@ -123,22 +129,19 @@ cell modified_internal_rate(context& here, const operand& values, double finance
         if (amount < 0) outlay -= amount * factor;
         factor /= 1 + finance_rate;
     }
-    if (!flows.has_both_signs() || outlay == 0) return error_code::div0;
+    if (outlay == 0 || flows.amounts.size() < 2) return error_code::div0;
     return std::pow(proceeds / outlay, 1 / static_cast<double>(flows.amounts.size() - 1)) - 1;
 }
 
 struct dated_series : series {
     std::vector<double> years;  ///< After the first date.
 
-    tangent value_at(double rate) const {
-        tangent sum;
+    double value_at(double rate) const {
         const double force = std::log1p(rate);
-        for (std::size_t index = 0; index < amounts.size(); ++index) {
-            const double discounted = amounts[index] * std::exp(-force * years[index]);
-            sum.value += discounted;
-            sum.slope -= discounted * years[index];
-        }
-        return {sum.value, sum.slope / (1 + rate)};
+        double sum = 0;
+        for (std::size_t index = 0; index < amounts.size(); ++index)
+            sum += amounts[index] * std::exp(-force * years[index]);
+        return sum;
     }
 };
 
@@ -170,7 +173,7 @@ dated_series read_dated(const grid& values, const grid& dates, cell blank, cell 
 cell dated_present_value(strict_number rate, const grid& values, const grid& dates) {
     const dated_series flows = read_dated(values, dates, error_code::num, error_code::num);
     if (flows.failure.is_error()) return flows.failure;
-    return rate > 0 ? cell(flows.value_at(rate).value) : error_code::num;
+    return rate > 0 ? cell(flows.value_at(rate)) : error_code::num;
 }
 
 cell dated_internal_rate(const grid& values, const grid& dates, std::optional<strict_number> guess) {
@@ -178,8 +181,9 @@ cell dated_internal_rate(const grid& values, const grid& dates, std::optional<st
     if (flows.failure.is_error()) return flows.failure;
     if (values.size() < 2) return error_code::na;
     const double start = guess.value_or(strict_number{0.1});
-    if (start <= -1 || !flows.has_both_signs()) return error_code::num;
-    return rate_of_return([&](double rate) { return flows.value_at(rate); }, start);
+    if (start <= -1) return error_code::num;
+    return rate_of_return(
+        flows, [&](double rate) { return flows.value_at(rate); }, start);
 }
 
 cell scheduled_future_value(strict_number principal, const grid& schedule) {

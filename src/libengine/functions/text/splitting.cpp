@@ -1,4 +1,5 @@
 // The functions that cut a text at delimiters.
+#include <cmath>
 #include <utility>
 #include <vector>
 
@@ -72,18 +73,19 @@ std::optional<occurrence> find_instance(const delimiter_set& delimiters, std::st
 bool is_switch(std::int64_t mode) { return mode == 0 || mode == 1; }
 
 template <bool Before>
-cell text_beside(context& here, std::string_view text, const grid& delimiter, std::optional<std::int64_t> instance,
+cell text_beside(context& here, std::string_view text, const grid& delimiter, std::optional<double> number,
                  std::int64_t match_mode, std::int64_t match_end, std::optional<cell> if_not_found) {
     delimiter_set delimiters{.ignores_case = match_mode == 1};
     if (const cell failure = read_texts(here, delimiter, delimiters.texts); failure.is_error()) return failure;
+    const auto instance = static_cast<std::int64_t>(std::floor(std::clamp(number.value_or(1), -1e9, 1e9)));
     if (instance == 0 || !is_switch(match_mode) || !is_switch(match_end)) return error_code::value;
-    if (const auto found = find_instance(delimiters, text, instance.value_or(1), match_end == 1)) {
+    if (const auto found = find_instance(delimiters, text, instance, match_end == 1)) {
         return here.make_text(Before ? text.substr(0, found->start) : text.substr(found->end));
     }
     // To ask by number for what the text is too short to hold is a mistake, not a miss.
     const auto fits = [&](std::string_view each) { return utf16_length(each) <= utf16_length(text); };
-    if (instance &&
-        (std::cmp_greater(std::abs(*instance), utf16_length(text)) || std::ranges::none_of(delimiters.texts, fits))) {
+    if (number &&
+        (std::cmp_greater(std::abs(instance), utf16_length(text)) || std::ranges::none_of(delimiters.texts, fits))) {
         return error_code::value;
     }
     return if_not_found == cell() ? empty_text : if_not_found.value_or(error_code::na);
