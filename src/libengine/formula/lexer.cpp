@@ -232,7 +232,8 @@ std::string unquoted(std::string_view quoted) {
 
 std::string_view without_prefixes(std::string_view name) {
     if (!name.starts_with('_')) return name;
-    for (const std::string_view prefix : {"_xlfn.", "_xlws.", "_xlpm.", "_xlop.", "_xleta.", "_xludf.", "_xll."}) {
+    for (const std::string_view prefix :
+         {"_xlfn.", "_xlws.", "_xlpm.", "_xlop.", "_xleta.", "_xludf.", "_xll.", "_xlnm."}) {
         if (name.size() > prefix.size() && begins_with(name, prefix)) name.remove_prefix(prefix.size());
     }
     return name;

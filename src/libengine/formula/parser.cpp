@@ -296,7 +296,7 @@ private:
             if (const auto boolean = boolean_named(spelling)) return {expression::literal(*boolean)};
             if (auto variable = local(spelling)) return {std::move(*variable)};
         }
-        if (auto found = names_.name(spelling, where)) return {counted(std::move(*found))};
+        if (auto found = names_.name(without_prefixes(spelling), where)) return {counted(std::move(*found))};
         if (const function* callee = names_.callable(without_prefixes(spelling))) {
             if (next_.kind == token_kind::open) return called(spelling, where);
             const bool ends_argument =
@@ -400,6 +400,12 @@ private:
             names_.fail(fmt::format("too {} arguments for {}({})", count < callee.least_arguments ? "few" : "many",
                                     callee.name, callee.signature),
                         spelling);
+        }
+        // The functions that came from the Analysis ToolPak do not take an empty argument for 0.
+        for (std::size_t index = 0; index < callee.least_arguments; ++index) {
+            expression& operand = whole.tree.operands[index];
+            if (operand.kind == expression_kind::omitted && callee.parameter_at(index) == parameter::strict_number)
+                operand = expression::literal(error_code::na);
         }
         return rewritten(checked(std::move(whole)));
     }

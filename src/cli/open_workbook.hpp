@@ -1,0 +1,41 @@
+// The workbook that a command works on.
+#pragma once
+
+#include <string>
+
+#include "cli/commands.hpp"
+#include "cli/terminal.hpp"
+#include "io/xlsx/xlsx.hpp"
+#include "workbook/calculation.hpp"
+
+namespace filldown::cli {
+
+/// --set and --now.
+option_group workbook_options();
+
+class open_workbook {
+public:
+    /// Reads the command's first operand, and makes the edits of --set.
+    open_workbook(invocation& call, progress_bar& progress);
+
+    book cells;
+    calculation formulas;
+    xlsx_file file;
+
+    /// Names on standard error the cells that could not be computed, and then returns `look_at_it`.
+    exit_status recalculate();
+
+    /// The cells that the user names with an option such as --get: as for find_area, or "B2#" for all that B2 spills.
+    area find_cells(std::string_view option, std::string_view place) const;
+    /// "=A1+1", or nothing if the cell has no formula.
+    std::string formula_in(address at) const;
+
+private:
+    void set(std::string_view assignment);
+    void enter(const area& target, std::string_view typed);
+
+    invocation& call_;
+    progress_bar& progress_;
+};
+
+}  // namespace filldown::cli

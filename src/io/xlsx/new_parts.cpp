@@ -1,0 +1,95 @@
+// The least that Excel opens without a repair.
+#include "io/xlsx/new_parts.hpp"
+
+#include <fmt/core.h>
+
+#include "io/xlsx/markup.hpp"
+#include "io/xlsx/relationships.hpp"
+#include "io/xlsx/xml_text.hpp"
+#include "value/unicode.hpp"
+
+namespace filldown::xlsx {
+namespace {
+
+constexpr char styles[] =
+    R"(<numFmts count="2"><numFmt numFmtId="164" formatCode="yyyy\-mm\-dd"/>)"
+    R"(<numFmt numFmtId="165" formatCode="yyyy\-mm\-dd\ hh:mm:ss"/></numFmts>)"
+    R"(<fonts count="1"><font><sz val="11"/><name val="Calibri"/></font></fonts>)"
+    R"(<fills count="2"><fill><patternFill patternType="none"/></fill><fill><patternFill patternType="gray125"/></fill>)"
+    R"(</fills><borders count="1"><border><left/><right/><top/><bottom/><diagonal/></border></borders>)"
+    R"(<cellStyleXfs count="1"><xf numFmtId="0" fontId="0" fillId="0" borderId="0"/></cellStyleXfs>)"
+    R"(<cellXfs count="4"><xf numFmtId="0" fontId="0" fillId="0" borderId="0" xfId="0"/>)"
+    R"(<xf numFmtId="164" fontId="0" fillId="0" borderId="0" xfId="0" applyNumberFormat="1"/>)"
+    R"(<xf numFmtId="165" fontId="0" fillId="0" borderId="0" xfId="0" applyNumberFormat="1"/>)"
+    R"(<xf numFmtId="46" fontId="0" fillId="0" borderId="0" xfId="0" applyNumberFormat="1"/></cellXfs>)"
+    R"(<cellStyles count="1"><cellStyle name="Normal" xfId="0" builtinId="0"/></cellStyles>)";
+
+part xml_part(std::string name, std::string_view root, std::string_view space, std::string_view content) {
+    return make_part(std::move(name),
+                     fmt::format("{0}<{1} xmlns=\"{2}\">{3}</{1}>", xml_declaration, root, space, content));
+}
+
+void check_sheet_name(const std::string& name) {
+    constexpr std::size_t longest_name = 31;
+    if (name.empty() || utf16_length(name) > longest_name || name.find_first_of("[]:*?/\\") != std::string::npos ||
+        name.starts_with('\'') || name.ends_with('\''))
+        throw usage_failure(
+            fmt::format("a sheet cannot be saved as \"{}\": its name needs 1 to {} characters, none of "
+                        "[ ] : * ? / \\, and no apostrophe at either end",
+                        name, longest_name));
+}
+
+/// A date that does not fit its column shows as ####.
+std::string column_list(std::span<const new_style> columns) {
+    std::string list;
+    for (std::size_t index = 0; index < columns.size(); ++index) {
+        if (columns[index] == new_style::general) continue;
+        list += fmt::format(R"(<col min="{0}" max="{0}" width="{1}" style="{2}" customWidth="1"/>)", index + 1,
+                            columns[index] == new_style::date_and_time ? 20 : 12, static_cast<int>(columns[index]));
+    }
+    return list.empty() ? "" : "<cols>" + list + "</cols>";
+}
+
+}  // namespace
+
+origin blank_workbook() {
+    const std::string schemas = "http://schemas.openxmlformats.org/";
+    origin file{.workbook_name = "xl/workbook.xml",
+                .main_namespace = schemas + "spreadsheetml/2006/main",
+                .relationship_namespace = schemas + "officeDocument/2006/relationships"};
+    file.parts.put(
+        xml_part("[Content_Types].xml", "Types", schemas + "package/2006/content-types",
+                 R"(<Default Extension="rels" ContentType="application/vnd.openxmlformats-package.relationships+xml"/>)"
+                 R"(<Default Extension="xml" ContentType="application/xml"/>)"));
+    for (const char* name : {"_rels/.rels", "xl/_rels/workbook.xml.rels"})
+        file.parts.put(xml_part(name, "Relationships", schemas + "package/2006/relationships", ""));
+    add_related(file.parts, "",
+                xml_part(file.workbook_name, "workbook", file.main_namespace,
+                         "<workbookPr/><bookViews><workbookView/></bookViews><sheets/>"),
+                file.relationship_type("officeDocument"), spreadsheet_type("sheet.main"));
+    add_related(file.parts, file.workbook_name, xml_part("xl/styles.xml", "styleSheet", file.main_namespace, styles),
+                file.relationship_type("styles"), spreadsheet_type("styles"));
+    return file;
+}
+
+void add_worksheet(origin& file, const std::string& name, std::span<const new_style> columns) {
+    check_sheet_name(name);
+    const document workbook(file.parts.require(file.workbook_name));
+    const pugi::xml_node list = child(workbook.root(), "sheets");
+    std::uint64_t id = 1;
+    for (const pugi::xml_node listed : list.children())
+        id = std::max<std::uint64_t>(id, listed.attribute("sheetId").as_uint() + 1ULL);
+    const auto part_name = [&] { return fmt::format("{}worksheets/sheet{}.xml", folder_of(file.workbook_name), id); };
+    while (file.parts.find(part_name()) != nullptr) ++id;
+
+    const part empty = xml_part(part_name(), "worksheet", file.main_namespace,
+                                "<dimension ref=\"A1\"/>" + column_list(columns) + "<sheetData/>");
+    const std::string link = add_related(file.parts, file.workbook_name, empty, file.relationship_type("worksheet"),
+                                         spreadsheet_type("worksheet"));
+    set_attribute(workbook.root(), "xmlns:r", file.relationship_namespace);
+    add_child(list, "sheet", {{"name", with_x_escapes(name)}, {"sheetId", std::to_string(id)}, {"r:id", link}});
+    file.parts.put(workbook.to_part(file.workbook_name));
+    file.sheets.push_back({.part_name = empty.name, .is_added = true});
+}
+
+}  // namespace filldown::xlsx

@@ -1,0 +1,20 @@
+// The parts of a workbook that comes from no file, and of a sheet that is added to one.
+#pragma once
+
+#include <span>
+
+#include "io/xlsx/origin.hpp"
+
+namespace filldown::xlsx {
+
+/// The styles that a new workbook has, by their index.
+enum class new_style : std::uint8_t { general, date, date_and_time, time };
+
+/// It has no sheets yet.
+origin blank_workbook();
+
+/// Adds an empty sheet after the last. Only a new workbook's columns can be given styles. Throws usage_failure for a
+/// name that Excel would refuse.
+void add_worksheet(origin& file, const std::string& name, std::span<const new_style> columns = {});
+
+}  // namespace filldown::xlsx

@@ -1,0 +1,57 @@
+// What is remembered of a workbook's file, so that it can be written again with little changed.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "formula/address.hpp"
+#include "io/xlsx/metadata.hpp"
+#include "io/xlsx/package.hpp"
+#include "io/xlsx/styles.hpp"
+
+namespace filldown::xlsx {
+
+/// The cell that holds a shared formula's text for all of its group.
+struct group_leader {
+    std::int32_t row, column;
+    std::uint32_t group;
+};
+
+struct sheet_origin {
+    /// Empty for a sheet without cells to write: a chart, macros, or the values of an external link.
+    std::string part_name;
+    bool is_hidden = false;
+    /// Whether the part is new, so that all of the book's cells are to be written.
+    bool is_added = false;
+    std::vector<area> spills;
+    std::vector<group_leader> leaders;  ///< In the order of the sheet.
+    style_map styles;                   ///< Only if they were asked for, or precision is as displayed.
+};
+
+struct name_change {
+    std::string name;
+    std::optional<std::int32_t> sheet;
+    std::string typed_formula;
+};
+
+struct origin {
+    std::string path;
+    package parts;
+    std::string workbook_name;
+    /// Strict files have other namespaces than transitional ones.
+    std::string main_namespace, relationship_namespace;
+    std::vector<sheet_origin> sheets;  ///< By their index in the book.
+    cell_marks marks;
+    std::vector<name_change> name_changes;
+    bool lacks_stored_values = false;
+
+    std::string relationship_type(std::string_view kind) const { return (relationship_namespace + '/').append(kind); }
+};
+
+/// "worksheet" gives the content type of a sheet.
+inline std::string spreadsheet_type(std::string_view kind) {
+    return std::string("application/vnd.openxmlformats-officedocument.spreadsheetml.").append(kind) + "+xml";
+}
+
+}  // namespace filldown::xlsx

@@ -1,0 +1,70 @@
+// Reads the number formats in styles.xml.
+#include "io/xlsx/styles.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "format/number_format.hpp"
+#include "io/xlsx/markup.hpp"
+#include "io/xlsx/origin.hpp"
+#include "io/xlsx/relationships.hpp"
+
+namespace filldown::xlsx {
+namespace {
+
+struct built_in_formats {
+    std::uint32_t first_id, last_id;
+    const char* code;
+};
+
+/// The formats that a file need not spell out. Each code shows the same digits as those that it stands for.
+constexpr built_in_formats built_in[] = {
+    {1, 1, "0"},           {2, 2, "0.00"},
+    {3, 3, "0"},           {4, 4, "0.00"},
+    {5, 6, "0"},           {7, 8, "0.00"},
+    {9, 9, "0%"},          {10, 10, "0.00%"},
+    {11, 11, "0.00E+00"},  {12, 12, "# ?/?"},
+    {13, 13, "# ?\?/?\?"}, {14, 17, "m/d/yyyy"},
+    {18, 21, "h:mm:ss"},   {22, 22, "m/d/yyyy h:mm"},
+    {27, 31, "m/d/yyyy"},  {32, 35, "h:mm:ss"},
+    {36, 36, "m/d/yyyy"},  {37, 38, "0"},
+    {39, 40, "0.00"},      {41, 42, "0"},
+    {43, 44, "0.00"},      {45, 47, "h:mm:ss"},
+    {48, 48, "##0.0E+0"},  {50, 58, "m/d/yyyy"},
+};
+
+bool comes_before(const style_change& left, const style_change& right) {
+    return std::pair(left.column, left.row) < std::pair(right.column, right.row);
+}
+
+std::shared_ptr<const number_format> parsed(std::string_view code) {
+    auto format = number_format::parse(code);
+    return format ? std::make_shared<const number_format>(std::move(*format)) : nullptr;
+}
+
+}  // namespace
+
+style_map::style_map(std::vector<style_change> changes) : changes_(std::move(changes)) {
+    std::sort(changes_.begin(), changes_.end(), comes_before);
+}
+
+std::uint32_t style_map::at(std::int32_t row, std::int32_t column) const {
+    const auto after = std::upper_bound(changes_.begin(), changes_.end(), style_change{column, row, 0}, comes_before);
+    return after != changes_.begin() && after[-1].column == column ? after[-1].style : 0;
+}
+
+number_formats::number_formats(const origin& file) {
+    const part* source = find_related(file.parts, relationships(file.parts, file.workbook_name), "styles");
+    if (source == nullptr) return;
+    const document styles(*source);
+    std::map<std::uint32_t, std::shared_ptr<const number_format>> by_id;
+    for (const auto& [first_id, last_id, code] : built_in) {
+        for (std::uint32_t id = first_id; id <= last_id; ++id) by_id[id] = parsed(code);
+    }
+    for (const pugi::xml_node own : children(child(styles.root(), "numFmts"), "numFmt"))
+        by_id[own.attribute("numFmtId").as_uint()] = parsed(own.attribute("formatCode").value());
+    for (const pugi::xml_node style : children(child(styles.root(), "cellXfs"), "xf"))
+        by_style_.push_back(by_id[style.attribute("numFmtId").as_uint()]);
+}
+
+}  // namespace filldown::xlsx

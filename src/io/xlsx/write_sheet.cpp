@@ -1,0 +1,253 @@
+// The old XML streams through in pieces, each of which a thread patches and compresses.
+#include "io/xlsx/write_sheet.hpp"
+
+#include <fmt/core.h>
+
+#include "io/xlsx/area_sweep.hpp"
+
+namespace filldown::xlsx {
+namespace {
+
+/// About as much XML as a piece of the old part.
+constexpr std::size_t new_cells_in_piece = 8192;
+
+struct sheet_job : sheet_source {
+    // Both in order of their first rows.
+    std::vector<area> edited;
+    std::vector<area> rewritten;  ///< Edited, computed, or once spilled into.
+    std::vector<std::string> column_styles;
+};
+
+class piece_writer {
+public:
+    piece_writer(const sheet_job& job, std::string& out)
+        : job_(job), out_(out), cells_(job), edited_(job.edited), rewritten_(job.rewritten) {}
+
+    sheet_changes write(const sheet_piece& piece) {
+        out_.clear();
+        copied_ = piece.xml.data();
+        row_scanner scanner(piece.xml, piece.first_row);
+        std::int32_t next_row = piece.first_row;
+        for (row_xml row; scanner.next_row(row); next_row = row.index + 1) {
+            copy_up_to(row.start_tag.data());
+            add_rows(next_row, row.index);
+            if (!rewritten_.columns_in(row.index).empty()) patch_row(scanner, row);
+        }
+        copy_up_to(piece.xml.data() + piece.xml.size());
+        add_rows(next_row, piece.end_row);
+        return cells_.changes;
+    }
+
+private:
+    void copy_up_to(const char* end) { out_.append(std::exchange(copied_, end), end); }
+
+    void add_rows(std::int32_t first, std::int32_t end) {
+        for (std::int32_t row = first; row < end && (row = rewritten_.next_row(row)) < end; ++row) {
+            const std::size_t start = out_.size();
+            out_.append("<").append(job_.prefix).append("row r=\"").append(std::to_string(row + 1)).append("\">");
+            spans_ = rewritten_.columns_in(row);
+            if (add_cells({.index = row}, 0, excel_columns))
+                close_row();
+            else
+                out_.resize(start);
+        }
+    }
+
+    void patch_row(row_scanner& scanner, const row_xml& row) {
+        const std::size_t start = out_.size();
+        spans_ = rewritten_.columns_in(row.index);
+        bool has_grown = false;
+        std::int32_t next_column = 0;
+        for (; scanner.next_cell(old_); next_column = old_.column + 1) {
+            if (spans_.empty() || old_.column < spans_.front().first) continue;
+            copy_up_to(old_.element.data());
+            has_grown |= add_cells(row, next_column, old_.column);
+            if (!spans_.empty() && old_.column >= spans_.front().first) patch_cell(row.index);
+        }
+        if (row.start_tag.ends_with("/>")) {
+            copy_up_to(row.start_tag.end() - 2);
+            copied_ += 2;
+            out_ += '>';
+            has_grown = add_cells(row, 0, excel_columns);
+            close_row();
+        } else {
+            copy_up_to(scanner.start_of_last_tag());
+            has_grown |= add_cells(row, next_column, excel_columns);
+        }
+        // It says which columns the row has, and may be left out.
+        if (has_grown && !row.spans.empty())
+            out_.erase(start + static_cast<std::size_t>(row.spans.data() - row.start_tag.data()), row.spans.size());
+    }
+
+    void patch_cell(std::int32_t row) {
+        const bool is_edited = edited_.covers(row, old_.column);
+        if (!is_edited && cells_.can_keep(old_, row)) return;
+        cells_.write(out_, old_, row, is_edited);
+        copied_ += old_.element.size();
+    }
+
+    /// Writes the cells that the file lacks from `first` up to `end`, and drops the spans before `end`.
+    bool add_cells(const row_xml& row, std::int32_t first, std::int32_t end) {
+        const std::size_t start = out_.size();
+        for (; !spans_.empty(); spans_ = spans_.subspan(1)) {
+            const column_span& span = spans_.front();
+            for (std::int32_t column = std::max(first, span.first); column <= span.last && column < end; ++column)
+                cells_.write(out_, {.column = column, .style = style_of_new_cell(row, column)}, row.index,
+                             edited_.covers(row.index, column));
+            if (span.last >= end) break;
+        }
+        return out_.size() > start;
+    }
+
+    std::string_view style_of_new_cell(const row_xml& row, std::size_t column) const {
+        return row.style.empty() && column < job_.column_styles.size() ? job_.column_styles[column] : row.style;
+    }
+
+    void close_row() { out_.append("</").append(job_.prefix).append("row>"); }
+
+    const sheet_job& job_;
+    std::string& out_;
+    cell_writer cells_;
+    area_sweep edited_, rewritten_;
+    const char* copied_ = nullptr;
+    std::span<const column_span> spans_;  ///< Those of the row that are still ahead.
+    cell_xml old_;
+};
+
+std::vector<area> filled_cells(const book& cells, std::int32_t sheet) {
+    std::vector<area> filled;
+    std::int32_t column = 0;
+    for (const column_store& values : cells.sheets[sheet].columns) {
+        for (const auto& segment : values.segments())
+            filled.push_back({sheet, segment.first_row, column, segment.end_row() - 1, column});
+        ++column;
+    }
+    return filled;
+}
+
+std::vector<area> joined(std::vector<area> some, const std::vector<area>& others) {
+    some.insert(some.end(), others.begin(), others.end());
+    return some;
+}
+
+void find_cells(sheet_job& job, const sheet_origin& noted) {
+    const std::vector<area> computed = job.formulas.computed_cells(job.sheet);
+    job.edited = sorted_by_row(noted.is_added ? joined(filled_cells(job.cells, job.sheet), computed)
+                                              : job.formulas.edited_cells(job.sheet));
+    job.rewritten = noted.is_added ? job.edited : sorted_by_row(joined(joined(computed, job.edited), noted.spills));
+    area_sweep edited(job.edited);
+    for (const group_leader& leader : noted.leaders) {
+        if (edited.covers(leader.row, leader.column)) job.leaderless.insert(leader.group);
+    }
+}
+
+void read_column_style(tag_scanner& tags, std::vector<std::string>& styles) {
+    std::uint32_t first = 1, last = 0, style = 0;
+    tags.finish_tag([&](const attribute& each) {
+        if (each.name == "min") first = parse_index(each.value).value_or(1);
+        if (each.name == "max") last = std::min<std::uint32_t>(parse_index(each.value).value_or(0), excel_columns);
+        if (each.name == "style") style = parse_index(each.value).value_or(0);
+    });
+    if (style == 0 || first <= styles.size() || first > last) return;
+    styles.resize(first - 1);
+    styles.resize(last, std::to_string(style));
+}
+
+/// Notes the columns' styles, and widens the stated dimension, which some readers go by.
+std::string read_head(std::string head, sheet_job& job) {
+    std::string_view stated;
+    for (tag_scanner tags(head); tags.next();) {
+        if (tags.name() == "col")
+            read_column_style(tags, job.column_styles);
+        else
+            tags.finish_tag([&](const attribute& each) {
+                if (tags.name() == "dimension" && each.name == "ref") stated = each.value;
+            });
+    }
+    const auto old = parse_area(stated);
+    if (!old) return head;
+    area whole = *old;
+    for (const area& cells : job.rewritten) whole = whole.joined(cells);
+    if (whole != *old)
+        head.replace(static_cast<std::size_t>(stated.data() - head.data()), stated.size(), to_string(whole));
+    return head;
+}
+
+/// The old pieces, and then empty ones for the rows that are added below them.
+class piece_supply {
+public:
+    piece_supply(sheet_pieces& old, const sheet_job& job) : old_(old), rewritten_(job.rewritten) {}
+
+    bool next(sheet_piece& piece) {
+        if (old_.next(piece)) return true;
+        piece = {.first_row = std::max(end_row_, old_.end_row())};
+        end_row_ = piece.first_row;
+        std::size_t cells = 0;
+        for (std::int32_t row = 0;
+             cells < new_cells_in_piece && (row = rewritten_.next_row(end_row_)) != area_sweep::no_row;
+             end_row_ = row + 1) {
+            for (const column_span& span : rewritten_.columns_in(row))
+                cells += static_cast<std::size_t>(span.last - span.first) + 1;
+        }
+        piece.end_row = end_row_;
+        return cells > 0;
+    }
+
+private:
+    sheet_pieces& old_;
+    area_sweep rewritten_;
+    std::int32_t end_row_ = 0;
+};
+
+std::size_t count_cells(const sheet_job& job) {
+    std::size_t count = 0;
+    for (const area& cells : job.rewritten) {
+        if (cells.last_row >= excel_rows)
+            throw usage_failure(
+                fmt::format("{} has rows past Excel's last, {}", job.cells.sheets[job.sheet].name, excel_rows));
+        count += cells.rows() * cells.columns();
+    }
+    return count;
+}
+
+}  // namespace
+
+written_sheet write_sheet(const origin& file, std::int32_t sheet, const book& cells, const calculation& formulas) {
+    const sheet_origin& noted = file.sheets[sheet];
+    sheet_job job{{cells, formulas, sheet, file.marks}};
+    find_cells(job, noted);
+    const std::size_t cell_count = count_cells(job);
+    if (cell_count == 0) return {};
+    if (noted.part_name.empty())
+        throw usage_failure(fmt::format("{} is not a worksheet, so it cannot hold cells", cells.sheets[sheet].name));
+
+    struct worker {
+        sheet_piece piece;
+        std::string text;
+        deflater compress;
+        deflated_piece* result = nullptr;
+        sheet_changes* changes = nullptr;
+    };
+    sheet_pieces old(file.parts.require(noted.part_name));
+    job.prefix = old.prefix();
+    std::deque<deflated_piece> results{deflater()(read_head(old.head(), job))};
+    std::deque<sheet_changes> changes;
+    piece_supply supply(old, job);
+    const auto take = [&](worker& self) {
+        self.result = &results.emplace_back();
+        self.changes = &changes.emplace_back();
+        return supply.next(self.piece);
+    };
+    take_turns<worker>(old.piece_count() + cell_count / new_cells_in_piece, take, [&](worker& self) {
+        *self.changes = piece_writer(job, self.text).write(self.piece);
+        *self.result = self.compress(self.text);
+    });
+    results.push_back(deflater()(old.tail()));
+
+    written_sheet written;
+    for (const sheet_changes& some : changes) written.changes |= some;
+    if (written.changes.any_cell) written.contents = joined_part(noted.part_name, std::move(results));
+    return written;
+}
+
+}  // namespace filldown::xlsx

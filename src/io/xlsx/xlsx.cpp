@@ -1,0 +1,31 @@
+// Joins the reader and the writer.
+#include "io/xlsx/xlsx.hpp"
+
+#include "io/xlsx/new_parts.hpp"
+#include "io/xlsx/read_workbook.hpp"
+#include "io/xlsx/write_workbook.hpp"
+
+namespace filldown {
+
+xlsx_file::xlsx_file() : origin_(std::make_unique<xlsx::origin>(xlsx::blank_workbook())) {}
+
+xlsx_file::xlsx_file(const std::string& path, book& cells, calculation& formulas)
+    : origin_(std::make_unique<xlsx::origin>(xlsx::read_workbook(path, cells, formulas))) {}
+
+xlsx_file::xlsx_file(xlsx_file&&) noexcept = default;
+xlsx_file& xlsx_file::operator=(xlsx_file&&) noexcept = default;
+xlsx_file::~xlsx_file() = default;
+
+void xlsx_file::define_name(std::string name, std::optional<std::int32_t> sheet, std::string typed_formula) {
+    origin_->name_changes.push_back({std::move(name), sheet, std::move(typed_formula)});
+}
+
+void xlsx_file::check_output(const std::string& path) const { xlsx::check_output(*origin_, path); }
+
+void xlsx_file::save(output_file& output, const book& cells, const calculation& formulas) const {
+    xlsx::write_workbook(*origin_, output, cells, formulas);
+}
+
+bool xlsx_file::lacks_stored_values() const { return origin_->lacks_stored_values; }
+
+}  // namespace filldown
