@@ -1,0 +1,43 @@
+// Which cells a formula depends on, as far as its text tells.
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "formula/expression.hpp"
+
+namespace filldown {
+
+class book;
+
+struct precedent {
+    reference target;  ///< On one sheet.
+    /// Otherwise only its place matters, as in ROW(A1): it need not be computed first.
+    bool is_read = true;
+
+    bool operator==(const precedent&) const = default;
+};
+
+struct dependencies {
+    /// They cover every cell that the formula can read, unless it `reads_anywhere`.
+    std::vector<precedent> precedents;
+    bool is_volatile = false;
+    bool reads_anywhere = false;  ///< Such a formula is volatile too.
+    bool calls_subtotal = false;
+    bool calls_unknown = false;
+    bool uses_names = false;
+};
+
+dependencies find_dependencies(const expression& formula, const book& names);
+
+/// A reference as it is seen from some rows of one column.
+struct reach {
+    area cells;                      ///< All that any of the rows sees.
+    std::array<coordinate, 2> rows;  ///< Each row sees from one of these to the other, and neither wraps.
+
+    static reach of(const reference& target, const area& origins, const book& source);
+    /// Those of `origins` that see some of `seen`, which must meet `cells`.
+    area origins_seeing(const area& seen, const area& origins) const;
+};
+
+}  // namespace filldown
