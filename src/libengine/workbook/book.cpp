@@ -2,8 +2,8 @@
 #include "workbook/book.hpp"
 
 #include <algorithm>
-#include <cctype>
 
+#include "formula/spelling.hpp"
 #include "functions/function.hpp"
 #include "workbook/range_cache.hpp"
 
@@ -14,20 +14,6 @@ std::int32_t wrapped(std::int64_t index, std::int32_t limit) {
     if (index >= 0 && index < limit) [[likely]]
         return static_cast<std::int32_t>(index);
     return static_cast<std::int32_t>((index % limit + limit) % limit);
-}
-
-/// A name that ends in a digit is quoted if it might be taken for a cell, as Q1 would be.
-bool needs_quotes(std::string_view name) {
-    constexpr std::size_t longest_column_name = 3;
-    const auto is_plain = [](unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_'; };
-    const std::size_t first_digit = name.find_first_of("0123456789");
-    return name.empty() || first_digit <= longest_column_name || !std::ranges::all_of(name, is_plain);
-}
-
-std::string quoted(std::string_view name) {
-    std::string text = "'";
-    for (const char letter : name) text.append(letter == '\'' ? 2 : 1, letter);
-    return text + '\'';
 }
 
 }  // namespace
@@ -70,8 +56,7 @@ area book::resolve(const reference& target, address origin) const {
 }
 
 std::string book::describe(const area& cells) const {
-    const std::string& name = sheets[cells.sheet].name;
-    return (needs_quotes(name) ? quoted(name) : name) + '!' + to_string(cells);
+    return quoted_sheet_name(sheets[cells.sheet].name) + '!' + to_string(cells);
 }
 
 }  // namespace filldown

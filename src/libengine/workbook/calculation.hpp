@@ -67,7 +67,7 @@ public:
     // Edits. Each replaces what the cells held, and throws usage_failure for part of an array formula or data table.
 
     /// `text` is the formula of the run's first cell, for FORMULATEXT and for saving. A buffer of cells that was
-    /// adopted for exactly these rows gets the results. In `range_mode::array` an array spills, if there is room.
+    /// adopted for exactly these rows gets the results. As in a table, an array gives #SPILL!.
     void add_run(run formulas, std::string text = {});
     /// As typed into the first cell and filled down and right, or, for `formula_kind::array`, over them all. Throws
     /// formula_failure, and then changes nothing.

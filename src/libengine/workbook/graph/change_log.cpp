@@ -40,12 +40,11 @@ void change_log::clear() {
 
 cell_map change_log::take_stale() {
     if (std::exchange(all_are_stale_, false)) {
-        for (std::int32_t sheet = 0; sheet < std::ssize(graph_.workbook.sheets); ++sheet) {
-            const std::vector<column_store>& columns = graph_.workbook.sheets[sheet].columns;
-            for (std::int32_t column = 0; column < std::ssize(columns); ++column) {
-                if (columns[column].end_row() > 0) stale_.assign({sheet, 0, column, most_rows, column});
-            }
-        }
+        area column{.sheet = -1};
+        graph_.places().visit_all([&](const area& cells, node_id /*id*/) {
+            const area whole = with_rows(cells, 0, most_rows);
+            if (std::exchange(column, whole) != whole) stale_.assign(whole);
+        });
     }
     graph_.mark_dependents(changed_, stale_);
     changed_.clear();

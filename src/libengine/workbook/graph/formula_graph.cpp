@@ -14,10 +14,7 @@ node_id node_of(const area_index::item& precedent) { return static_cast<node_id>
 
 void formula_graph::add(node added) {
     const area cells = added.cells();
-    for (std::int32_t column = cells.first_column; column <= cells.last_column; ++column) {
-        workbook.sheets[cells.sheet].column(column).reserve(cells.first_row, cells.rows());
-    }
-    if (added.needs().is_volatile) volatile_cells_.assign(cells);
+    if (added.needs().is_volatile) volatile_cells_.assign(cells, added.needs().reads_anywhere ? 1 : 0);
     if (added.needs().calls_subtotal) subtotal_cells_.assign(cells);
 
     auto id = static_cast<node_id>(nodes_.size());
@@ -76,7 +73,7 @@ void formula_graph::refresh() {
             }
             each.shape = shape;
         }
-        if (each.needs().is_volatile) volatile_cells_.assign(each.cells());
+        if (each.needs().is_volatile) volatile_cells_.assign(each.cells(), each.needs().reads_anywhere ? 1 : 0);
         if (each.needs().calls_subtotal) subtotal_cells_.assign(each.cells());
     }
 }

@@ -6,7 +6,7 @@
 
 namespace filldown {
 
-/// Edges are not stored: they follow from each node's precedents. Every node's cells are reserved in the book.
+/// Edges are not stored: they follow from each node's precedents.
 class formula_graph {
 public:
     explicit formula_graph(book& cells) : workbook(cells) {}
@@ -22,9 +22,12 @@ public:
     /// Finds the precedents again, after names have changed.
     void refresh();
 
+    /// Every id is below this.
+    std::size_t size() const { return nodes_.size(); }
     const node& operator[](node_id id) const { return nodes_[id]; }
     /// Each formula cell, tagged with its node.
     const cell_map& places() const { return places_; }
+    /// Tagged with 1 if they read anywhere.
     const cell_map& volatile_cells() const { return volatile_cells_; }
     const cell_map& subtotal_cells() const { return subtotal_cells_; }
     const node* find(address at) const;

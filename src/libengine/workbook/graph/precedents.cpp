@@ -30,7 +30,8 @@ public:
 
     /// From any cell, these together cover all that lies between the edges.
     std::vector<span> spans() const {
-        if (absolute_ && relative_) return {{absolute_->first, relative_->second}, {relative_->first, absolute_->second}};
+        if (absolute_ && relative_)
+            return {{absolute_->first, relative_->second}, {relative_->first, absolute_->second}};
         if (absolute_ || relative_) return {absolute_ ? *absolute_ : *relative_};
         return {};
     }
@@ -52,10 +53,14 @@ bool may_give_reference(const function& callee) {
     return callee.result == result_kind::any_operand || callee.has(trait::selects) || callee.special != nullptr;
 }
 
+/// What the range operator spans is worked out below, and a spill is ready when its anchor is.
+bool reads_anywhere(const function& callee) {
+    return callee.has(trait::reads_anywhere) && callee.name != "range" && callee.name != "ANCHORARRAY";
+}
+
 /// Whether a `place` argument can become the function's result, which whoever called it may read.
 bool passes_place_on(const function& callee) {
-    return may_give_reference(callee) && !callee.has(trait::reads_anywhere) && callee.name != "ROW" &&
-           callee.name != "COLUMN";
+    return may_give_reference(callee) && !reads_anywhere(callee) && callee.name != "ROW" && callee.name != "COLUMN";
 }
 
 class dependency_finder {
@@ -103,23 +108,25 @@ private:
             add_resized(call.operands[2], call.operands[0]);
         }
         for (std::size_t index = 0; index < call.operands.size(); ++index) {
-            const bool is_place = callee.parameter_at(index) == parameter::place && callee.name != "ANCHORARRAY";
+            const bool is_place = callee.parameter_at(index) == parameter::place;
             walk(call.operands[index], !is_place || (is_read && passes_place_on(callee)));
         }
     }
 
     void note_traits(const function& callee) {
         found_.is_volatile |= callee.has(trait::is_volatile);
-        found_.reads_anywhere |= callee.has(trait::reads_anywhere);
+        found_.reads_anywhere |= reads_anywhere(callee);
         found_.calls_subtotal |= callee.name == "SUBTOTAL" || callee.name == "AGGREGATE";
     }
 
     void add(reference target, bool is_read) {
         std::vector<precedent>& list = found_.precedents;
-        for (const std::int32_t last_sheet = target.last_sheet; target.first_sheet <= last_sheet; ++target.first_sheet) {
+        for (const std::int32_t last_sheet = target.last_sheet; target.first_sheet <= last_sheet;
+             ++target.first_sheet) {
             target.last_sheet = target.first_sheet;
             const auto recent = list.end() - static_cast<std::ptrdiff_t>(std::min(list.size(), repeat_window));
-            if (std::find(recent, list.end(), precedent{target, is_read}) == list.end()) list.push_back({target, is_read});
+            if (std::find(recent, list.end(), precedent{target, is_read}) == list.end())
+                list.push_back({target, is_read});
         }
     }
 
@@ -132,7 +139,8 @@ private:
         }
         for (const std::int32_t sheet : box.sheets) {
             for (const auto& [top, bottom] : box.rows.spans()) {
-                for (const auto& [left, right] : box.columns.spans()) add({sheet, sheet, top, left, bottom, right}, is_read);
+                for (const auto& [left, right] : box.columns.spans())
+                    add({sheet, sheet, top, left, bottom, right}, is_read);
             }
         }
     }
@@ -185,7 +193,8 @@ private:
         if (corner != nullptr && size != nullptr) {
             reference resized = *corner;
             if (resize(resized.first_row, resized.last_row, size->first_row, size->last_row, most_rows) &&
-                resize(resized.first_column, resized.last_column, size->first_column, size->last_column, excel_columns)) {
+                resize(resized.first_column, resized.last_column, size->first_column, size->last_column,
+                       excel_columns)) {
                 return add(resized, true);
             }
         }
@@ -196,7 +205,8 @@ private:
     static bool resize(coordinate first, coordinate& last, coordinate from, coordinate to, std::int32_t limit) {
         const std::int64_t length = std::int64_t{to.index} - from.index;
         if (from.absolute != to.absolute || first.absolute != last.absolute) {
-            return first.absolute == from.absolute && last.absolute == to.absolute && last.index - first.index == length;
+            return first.absolute == from.absolute && last.absolute == to.absolute &&
+                   last.index - first.index == length;
         }
         if (length <= last.index - first.index) return length >= 0;
         last.index = static_cast<std::int32_t>(std::min<std::int64_t>(first.index + length, limit - 1));

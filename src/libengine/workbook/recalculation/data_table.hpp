@@ -1,0 +1,24 @@
+// What-if tables: other values are put in the input cells, one pair after another, and the results are noted.
+#pragma once
+
+#include "workbook/recalculation/recalculation.hpp"
+
+namespace filldown {
+
+/// `cells` leaves out the row above and the column to the left, and so is in neither the first row nor the first
+/// column.
+node make_data_table(const area& cells, table_inputs inputs, const book& source);
+
+struct tabulation {
+    const node* table;
+    std::optional<matrix> values;  ///< Nothing if they depend on a cell that cannot be computed.
+};
+
+/// The model must be up to date but for its tables. The inputs get their values back, and what reads them is left out
+/// of date.
+tabulation tabulate(model& state, recalculation& passes, const node& table);
+
+/// If a value changes, what reads the table is out of date.
+void store_table(model& state, const tabulation& result);
+
+}  // namespace filldown
