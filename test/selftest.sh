@@ -15,7 +15,7 @@ status=0
 missing=$("$program" selftest --engine nonesuch) || status=$?
 test "$status$missing" = 1
 
-if ! "$program" calc 1 --engine vulkan --strict >/dev/null; then
+if [ -z "$("$program" engines | sed -n '/^vulkan$/,/^[^ ]/p' | grep '^ ' | grep -v 'cannot be used')" ]; then
     echo 'skipped vulkan: no device can be used'
     exit
 fi
