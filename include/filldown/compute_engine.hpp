@@ -51,7 +51,9 @@ struct engine_statistics {
 enum class scan_kind : std::uint32_t { exclusive, inclusive };
 enum class reduction : std::uint32_t { sum, minimum, maximum };
 
+struct group_fold;
 struct shader_job;
+struct window_fold;
 
 /// Any thread may call any method. A call returns when its results are complete. An array may be resident or in host
 /// memory, and may be empty. After a failure the outputs hold nothing of use, and the inputs are as they were.
@@ -76,6 +78,18 @@ public:
                         const array_ref& sorted_values) noexcept = 0;
     /// output[i] = source[indices[i]], with uint32 indices.
     virtual status gather(const array_ref& source, const array_ref& indices, const array_ref& output) noexcept = 0;
+
+    // What lookups and aggregates are planned over; see filldown/range_operations.hpp. Keys are cells, and are the same
+    // if their bits are.
+    /// Fills a hash table with the first position of each key. The slots are a power of two, and more than the keys.
+    virtual status index(const array_ref& keys, const array_ref& slots) noexcept = 0;
+    /// The first position of each probe among keys that have been indexed, or the number of keys.
+    virtual status probe(const array_ref& keys, const array_ref& slots, const array_ref& probes,
+                         const array_ref& positions) noexcept = 0;
+    /// How many of the sorted keys come before each probe.
+    virtual status search(const array_ref& keys, const array_ref& probes, const array_ref& positions) noexcept = 0;
+    virtual status fold_windows(const window_fold& work) noexcept = 0;
+    virtual status fold_groups(const group_fold& work) noexcept = 0;
 
     /// Runs the caller's own SPIR-V; see filldown/shader.hpp.
     virtual status run_shader(const shader_job& job) noexcept = 0;

@@ -9,6 +9,7 @@
 #include "cpu/array_kernels.hpp"
 #include "cpu/blocks.hpp"
 #include "cpu/instruction_sets.hpp"
+#include "cpu/range_kernels.hpp"
 #include "filldown/failure.hpp"
 #include "support/parallel.hpp"
 
@@ -88,6 +89,36 @@ public:
 
     status gather(const array_ref& source, const array_ref& indices, const array_ref& output) noexcept override {
         return guarded([&] { cpu::gather(on_host(source), on_host(indices), on_host(output)); });
+    }
+
+    status index(const array_ref& keys, const array_ref& slots) noexcept override {
+        return guarded([&] { cpu::index(on_host(keys), on_host(slots)); });
+    }
+
+    status probe(const array_ref& keys, const array_ref& slots, const array_ref& probes,
+                 const array_ref& positions) noexcept override {
+        return guarded([&] { cpu::probe(on_host(keys), on_host(slots), on_host(probes), on_host(positions)); });
+    }
+
+    status search(const array_ref& keys, const array_ref& probes, const array_ref& positions) noexcept override {
+        return guarded([&] { cpu::search(on_host(keys), on_host(probes), on_host(positions)); });
+    }
+
+    status fold_windows(const window_fold& work) noexcept override {
+        const auto edge = [](const window_edge& given) {
+            return window_edge{on_host(given.listed), given.start, given.step};
+        };
+        return guarded([&] {
+            cpu::fold_windows({work.kind, on_host(work.values), edge(work.first), edge(work.end), on_host(work.before),
+                               on_host(work.centres), on_host(work.results)});
+        });
+    }
+
+    status fold_groups(const group_fold& work) noexcept override {
+        return guarded([&] {
+            cpu::fold_groups(
+                {work.kind, on_host(work.values), on_host(work.leaders), work.running, on_host(work.results)});
+        });
     }
 
     status run_shader(const shader_job& /*job*/) noexcept override {

@@ -14,6 +14,7 @@
 #include "value/buffer.hpp"
 #include "value/collation.hpp"
 #include "value/conversion.hpp"
+#include "value/wildcard.hpp"
 
 namespace filldown {
 namespace {
@@ -70,7 +71,7 @@ struct text_pool::state {
     text_map interned;
     writer interned_writer;
 
-    derived_table readings[2], folded_keys;
+    derived_table readings[2], folded_keys, special_marks;
     std::once_flag folding_started;
     std::unique_ptr<folding_index> folding;
 };
@@ -183,6 +184,14 @@ slice text_pool::readings(date_system dates) {
 
 slice text_pool::folded_keys() {
     return extend(state_->folded_keys, [&](cell text) { return folded_key(text); });
+}
+
+slice text_pool::special_marks() {
+    return extend(state_->special_marks, [&](cell text) -> cell {
+        const std::string_view bytes = view(text);
+        return has_wildcards(bytes) || bytes.substr(0, 1).find_first_of("<=>") == 0 ||
+               (bytes.starts_with('#') && error_named(bytes));
+    });
 }
 
 cell text_pool::folded_key(cell text) {

@@ -57,6 +57,8 @@ public:
     /// For each id so far, a cell with the text tag that is the same for texts that are equal but for letter case.
     /// Its id is a key to compare and hash, not a string of the pool; the empty text's is 0.
     slice folded_keys();
+    /// For each id so far, whether the text stands for more than itself as a pattern or a criterion: "a*", ">5".
+    slice special_marks();
     /// One entry of `folded_keys`, without the cost of the others.
     cell folded_key(cell text);
 

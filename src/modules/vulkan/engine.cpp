@@ -3,6 +3,7 @@
 
 #include "modules/vulkan/fused/evaluate.hpp"
 #include "modules/vulkan/kernels/kernels.hpp"
+#include "modules/vulkan/kernels/range_kernels.hpp"
 #include "modules/vulkan/known_answers.hpp"
 #include "modules/vulkan/transfer.hpp"
 
@@ -74,6 +75,27 @@ status engine::sort(const array_ref& keys, const array_ref& values, const array_
 
 status engine::gather(const array_ref& source, const array_ref& indices, const array_ref& output) noexcept {
     return attempt([&] { vulkan::gather(gpu_, source, indices, output); });
+}
+
+status engine::index(const array_ref& keys, const array_ref& slots) noexcept {
+    return attempt([&] { vulkan::index(gpu_, keys, slots); });
+}
+
+status engine::probe(const array_ref& keys, const array_ref& slots, const array_ref& probes,
+                     const array_ref& positions) noexcept {
+    return attempt([&] { vulkan::probe(gpu_, keys, slots, probes, positions); });
+}
+
+status engine::search(const array_ref& keys, const array_ref& probes, const array_ref& positions) noexcept {
+    return attempt([&] { vulkan::search(gpu_, keys, probes, positions); });
+}
+
+status engine::fold_windows(const window_fold& work) noexcept {
+    return attempt([&] { vulkan::fold_windows(gpu_, work); });
+}
+
+status engine::fold_groups(const group_fold& work) noexcept {
+    return attempt([&] { vulkan::fold_each_group(gpu_, work); });
 }
 
 status engine::run_shader(const shader_job& job) noexcept {

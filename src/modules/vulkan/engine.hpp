@@ -23,6 +23,12 @@ public:
     status sort(const array_ref& keys, const array_ref& values, const array_ref& sorted_keys,
                 const array_ref& sorted_values) noexcept override;
     status gather(const array_ref& source, const array_ref& indices, const array_ref& output) noexcept override;
+    status index(const array_ref& keys, const array_ref& slots) noexcept override;
+    status probe(const array_ref& keys, const array_ref& slots, const array_ref& probes,
+                 const array_ref& positions) noexcept override;
+    status search(const array_ref& keys, const array_ref& probes, const array_ref& positions) noexcept override;
+    status fold_windows(const window_fold& work) noexcept override;
+    status fold_groups(const group_fold& work) noexcept override;
     status run_shader(const shader_job& job) noexcept override;
 
 private:

@@ -1,0 +1,71 @@
+#version 450
+// Finds the positions of keys: fills a hash table of them, probes one, or searches sorted keys.
+#extension GL_GOOGLE_include_directive : require
+#include "cells.glsl"
+
+const uint indexing = 0, probing = 1, searching = 2;
+layout(constant_id = 0) const uint task = indexing;
+
+layout(push_constant) uniform arguments {
+    address keys;
+    address slots;
+    address probes;
+    address positions;
+    uint key_count;
+    uint slot_bits;
+    uint rows;
+};
+
+const uint empty_slot = ~0u;
+
+// As in filldown/range_operations.hpp.
+uint home_slot(cell key) {
+    key *= 0x9E3779B97F4A7C15ul;
+    return uint(((key ^ key >> 32) * 0xD6E8FEB86659FD93ul) >> (64 - slot_bits));
+}
+
+uint next_slot(uint slot) { return (slot + 1) & ((1u << slot_bits) - 1); }
+
+void insert(uint position, cell key) {
+    for (uint slot = home_slot(key);; slot = next_slot(slot)) {
+        // A slot never changes its key, so a stale read is harmless, and it spares most duplicates an atomic.
+        uint held = word_at(slots, slot);
+        if (held == empty_slot) held = atomicCompSwap(words_from(slots, slot).at[0], empty_slot, position);
+        if (held == empty_slot) return;
+        if (cell_at(keys, held) != key) continue;
+        if (position < held) atomicMin(words_from(slots, slot).at[0], position);
+        return;
+    }
+}
+
+uint probe(cell key) {
+    for (uint slot = home_slot(key);; slot = next_slot(slot)) {
+        const uint held = word_at(slots, slot);
+        if (held >= key_count) return key_count;
+        if (cell_at(keys, held) == key) return held;
+    }
+}
+
+uint64_t ordered(cell key) { return packUint2x32(to_ordered(true, unpackUint2x32(key))); }
+
+uint search(cell key) {
+    uint first = 0;
+    for (uint left = key_count; left > 0;) {
+        const uint skipped = left / 2;
+        const bool is_before = ordered(cell_at(keys, first + skipped)) < ordered(key);
+        first += is_before ? skipped + 1 : 0;
+        left = is_before ? left - skipped - 1 : skipped;
+    }
+    return first;
+}
+
+void main() {
+    const uint row = own_row();
+    if (row >= rows) return;
+    const cell key = cell_at(probes, row);
+    if (task == indexing) {
+        insert(row, key);
+    } else {
+        words_from(positions, row).at[0] = task == probing ? probe(key) : search(key);
+    }
+}

@@ -1,0 +1,34 @@
+// The numbers that a call such as SUM or GEOMEAN is given, by Excel's rules.
+//
+// A direct argument is coerced, so that "2" and TRUE are numbers, an omitted one is 0, and "a" is #VALUE!. In a range
+// or an array, only numbers count.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "functions/context.hpp"
+
+namespace filldown {
+
+/// Gets cells in order, and returns whether it wants more.
+using cell_visitor = function_ref<bool(std::span<const cell>)>;
+
+/// Passes the cells of all the arguments; blanks may be left out. A direct argument passes through `coerce` first.
+void visit_cells(context& here, std::span<const operand> arguments, function_ref<cell(cell)> coerce,
+                 cell_visitor visit);
+
+/// Passes the numbers in order. Returns the first error, at which it stops, or else a blank.
+cell visit_numbers(context& here, std::span<const operand> arguments, function_ref<void(double)> visit);
+
+struct number_list {
+    std::vector<double> numbers;
+    cell error;  ///< The first one, or a blank.
+};
+
+number_list collect_numbers(context& here, std::span<const operand> arguments);
+
+/// In ascending order. The numbers of a range that is asked about again and again are sorted once.
+std::shared_ptr<const number_list> sorted_numbers(context& here, std::span<const operand> arguments);
+
+}  // namespace filldown

@@ -1,0 +1,164 @@
+// SUM and the other functions that fold all their arguments into one value.
+#include "functions/aggregate.hpp"
+#include "functions/host.hpp"
+#include "functions/ranges/derived.hpp"
+#include "plan/ranges/plans.hpp"
+
+namespace filldown {
+namespace {
+
+using namespace aggregates;
+
+constinit const aggregate product{
+    .fold = fold_kind::product, .finish = "state or zero", .direct = direct_rule::number_unless_blank};
+constinit const aggregate sum_of_squares{.fold = fold_kind::sum, .prepare = "square", .finish = "state or zero"};
+constinit const aggregate count_filled{.prepare = "one unless blank", .finish = "the count", .needs_count = true};
+
+// These take TRUE in a range as 1, and FALSE and text as 0.
+constexpr const char* any_value = "any as number";
+constinit const aggregate minimum_of_any{.fold = fold_kind::minimum, .prepare = any_value, .finish = "state or zero"};
+constinit const aggregate maximum_of_any{.fold = fold_kind::maximum, .prepare = any_value, .finish = "state or zero"};
+constinit const aggregate average_of_any{
+    .fold = fold_kind::sum, .prepare = any_value, .finish = "mean", .needs_count = true};
+
+constexpr aggregate of_truths(fold_kind fold, const char* finish) {
+    return {.fold = fold, .prepare = "truth as number", .finish = finish, .direct = direct_rule::logical};
+}
+constinit const aggregate all_true = of_truths(fold_kind::minimum, "is not zero");
+constinit const aggregate any_true = of_truths(fold_kind::maximum, "is not zero");
+constinit const aggregate odd_number_true = of_truths(fold_kind::sum, "is odd total");
+
+constexpr spread_kind sample_variance{1, false}, sample_deviation{1, true};
+constexpr spread_kind population_variance{0, false}, population_deviation{0, true};
+
+template <spread_kind Kind, bool TakesAnyValue = false>
+constinit const aggregate spread{.fold = fold_kind::sum,
+                                 .prepare = TakesAnyValue ? any_value : nullptr,
+                                 .finish = "mean",
+                                 .needs_count = true,
+                                 .spread = Kind};
+
+cell as_range_cell(const context& here, direct_rule rule, cell direct) {
+    if (rule == direct_rule::logical) {
+        const cell truth = here.to_boolean(direct);
+        return truth.is_error() ? direct : truth;
+    }
+    return rule == direct_rule::number_unless_blank && direct.is_blank() ? direct : here.to_number(direct);
+}
+
+std::size_t extent_of(context& here, rest arguments) {
+    std::size_t extent = 0;
+    for (const operand& given : arguments) {
+        here.read_each(given, [&](const grid& cells) { return (extent += cells.size()) <= longest_ordered_window; });
+    }
+    return extent;
+}
+
+struct kept_result {
+    cell value;
+    std::size_t bytes_held() const { return 0; }
+};
+
+cell aggregate_arguments(context& here, const aggregate& kind, rest arguments) {
+    const auto compute = [&] {
+        const auto coerce = [&](cell direct) { return as_range_cell(here, kind.direct, direct); };
+        const auto replay = [&](cell_visitor visit) { visit_cells(here, arguments, coerce, visit); };
+        return kept_result{aggregate_cells(kind, replay, kind.spread ? extent_of(here, arguments) : 0)};
+    };
+    const auto kept = recall<kept_result>(here, arguments, std::bit_cast<derived>(&kind), compute);
+    return kept != nullptr ? kept->value : compute().value;
+}
+
+template <const aggregate& Kind>
+cell body(context& here, rest arguments) {
+    return aggregate_arguments(here, Kind, arguments);
+}
+
+template <const aggregate& Kind>
+constexpr function row(std::string_view name, std::string_view help, std::string_view signature = "number1, ...") {
+    function made = host<body<Kind>>(name, signature, help).planned_by(plans::aggregate_call);
+    made.user_data = &Kind;
+    return made.giving(signature.starts_with("logical") ? result_kind::boolean : result_kind::number)
+        .with(trait::plan_uses_device);
+}
+
+cell sum_product(context& here, rest arguments) {
+    static constinit const lane_name times = "product of numbers";
+    const grid first = here.read(arguments[0]);
+    std::size_t height = 1, width = 1;
+    for (const operand& given : arguments) {
+        const grid factor = here.read(given);
+        if (factor.rows() != first.rows() || factor.columns() != first.columns()) {
+            return factor.size() == 1 && factor[0].is_error() ? factor[0]
+                   : first.size() == 1 && first[0].is_error() ? first[0]
+                                                              : error_code::value;
+        }
+        height = std::max(height, factor.used_rows());
+        width = std::max(width, factor.used_columns());
+    }
+    if (!matrix::fits(height, width)) return error_code::num;
+    matrix products = first.part(0, 0, height, width).to_matrix();
+    for (const operand& given : arguments.subspan(1)) {
+        const matrix factor = here.read(given).part(0, 0, height, width).to_matrix();
+        const auto multiply = [scalar = (*times).scalar](cell left, cell right) {
+            return scalar(std::array{left, right}.data());
+        };
+        std::ranges::transform(products.cells, factor.cells, products.cells.begin(), multiply);
+    }
+    return aggregate_cells(sum, products.cells);
+}
+
+constexpr std::string_view values = "value1, ...", logicals = "logical1, ...";
+
+constexpr function maths_rows[] = {
+    row<sum>("SUM", "The total of numbers."),
+    row<product>("PRODUCT", "Numbers multiplied together."),
+    row<sum_of_squares>("SUMSQ", "The total of the squares of numbers."),
+    host<sum_product>("SUMPRODUCT", "array1, ...", "The total of the products of matching cells.")
+        .over_arrays()
+        .giving(result_kind::number),
+};
+const function_family maths("Math and trigonometry", maths_rows);
+
+constexpr function logical_rows[] = {
+    row<all_true>("AND", "Whether every condition holds.", logicals),
+    row<any_true>("OR", "Whether any condition holds.", logicals),
+    row<odd_number_true>("XOR", "Whether an odd number of conditions hold.", logicals),
+};
+const function_family logical("Logical", logical_rows);
+
+constexpr function statistical_rows[] = {
+    row<average>("AVERAGE", "The mean of numbers."),
+    row<minimum>("MIN", "The least of numbers."),
+    row<maximum>("MAX", "The greatest of numbers."),
+    row<count>("COUNT", "How many values are numbers.", values),
+    row<count_filled>("COUNTA", "How many values are not blank.", values),
+    row<average_of_any>("AVERAGEA", "The mean of values, with TRUE as 1, and FALSE and text as 0.", values),
+    row<minimum_of_any>("MINA", "The least of values, with TRUE as 1, and FALSE and text as 0.", values),
+    row<maximum_of_any>("MAXA", "The greatest of values, with TRUE as 1, and FALSE and text as 0.", values),
+    row<spread<sample_variance>>("VAR.S", "The variance, estimated from a sample."),
+    row<spread<population_variance>>("VAR.P", "The variance of a whole population."),
+    row<spread<sample_deviation>>("STDEV.S", "The standard deviation, estimated from a sample."),
+    row<spread<population_deviation>>("STDEV.P", "The standard deviation of a whole population."),
+    row<spread<sample_variance, true>>("VARA", "VAR.S, with TRUE as 1, and FALSE and text as 0.", values),
+    row<spread<population_variance, true>>("VARPA", "VAR.P, with TRUE as 1, and FALSE and text as 0.", values),
+    row<spread<sample_deviation, true>>("STDEVA", "STDEV.S, with TRUE as 1, and FALSE and text as 0.", values),
+    row<spread<population_deviation, true>>("STDEVPA", "STDEV.P, with TRUE as 1, and FALSE and text as 0.", values),
+};
+const function_family statistical("Statistical", statistical_rows);
+
+constexpr function old_rows[] = {
+    row<spread<sample_variance>>("VAR", "The old name of VAR.S."),
+    row<spread<population_variance>>("VARP", "The old name of VAR.P."),
+    row<spread<sample_deviation>>("STDEV", "The old name of STDEV.S."),
+    row<spread<population_deviation>>("STDEVP", "The old name of STDEV.P."),
+};
+const function_family compatibility("Compatibility", old_rows);
+
+}  // namespace
+
+const aggregate* aggregate_of(const function& callee) {
+    return callee.plan == plans::aggregate_call ? static_cast<const aggregate*>(callee.user_data) : nullptr;
+}
+
+}  // namespace filldown

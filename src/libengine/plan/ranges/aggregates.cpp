@@ -1,0 +1,110 @@
+// Plans SUM and its kind: each argument becomes single cells, which fuse into the lane program, or a window.
+#include "plan/ranges/plans.hpp"
+#include "plan/ranges/range_argument.hpp"
+#include "plan/ranges/windows.hpp"
+
+namespace filldown::plans {
+namespace {
+
+// Up to these sizes, a step for each cell is quicker than a pass of its own.
+constexpr std::size_t most_fused_rows = 12, most_fused_cells = 256;
+
+class argument_reader {
+public:
+    argument_reader(run_planner& planner, direct_rule rule) : planner_(planner), rule_(rule) {}
+
+    /// False if some row's argument may be of a kind that no part stands for.
+    bool add(const expression& argument) {
+        if (const std::optional<range_argument> range = range_argument::of(planner_, argument)) {
+            add_range(*range);
+            return true;
+        }
+        const std::optional<lazy> value = single_cell(argument);
+        if (value) parts.emplace_back(*value);
+        return value.has_value();
+    }
+
+    std::vector<part> parts;
+
+private:
+    void add_range(const range_argument& range) {
+        const std::size_t size = range.height() * range.width();
+        if (range.place().slides() && (is_small(range) || (size <= longest_ordered_window && !is_available(range)))) {
+            add_moving_cells(range.place().first);
+        } else if (range.is_fixed() && size <= most_fused_rows) {
+            const slice values = range.cells(range.height());
+            parts.insert(parts.end(), values.cells().begin(), values.cells().end());
+        } else {
+            parts.emplace_back(windowed{range.cells(), range.rows(), extent::of(range.rows())});
+        }
+    }
+
+    static bool is_small(const range_argument& range) {
+        return range.height() <= most_fused_rows && range.height() * range.width() <= most_fused_cells;
+    }
+
+    bool is_available(const range_argument& range) const {
+        for (std::size_t column = 0; column < range.width(); ++column) {
+            if (!planner_.column(range.place().first.part(0, column, range.used_rows(), 1))) return false;
+        }
+        return true;
+    }
+
+    void add_moving_cells(const area& cells) {
+        for (std::int32_t row = cells.first_row; row <= cells.last_row; ++row) {
+            for (std::int32_t column = cells.first_column; column <= cells.last_column; ++column) {
+                parts.emplace_back(lazy{&planner_, planner_.moving_cell({cells.sheet, row, column})});
+            }
+        }
+    }
+
+    /// The argument as a range would hold it.
+    std::optional<lazy> single_cell(const expression& argument) {
+        const bool may_refer = planner_.may_be_reference(argument);
+        if (may_refer && argument.kind == expression_kind::call && argument.callee->name == "IF" &&
+            argument.operands.size() == 3) {
+            const std::optional<term> condition = planner_.value_of(argument.operands[0]);
+            const std::optional<lazy> yes = single_cell(argument.operands[1]), no = single_cell(argument.operands[2]);
+            if (!condition || !yes || !no) return std::nullopt;
+            return pick({&planner_, *condition}, *yes, *no);
+        }
+        if (may_refer && !is_one_cell(argument)) return std::nullopt;
+        const std::optional<term> found = planner_.value_of(argument);
+        if (!found) return std::nullopt;
+        const lazy value{&planner_, *found};
+        return may_refer ? value : coerced(value);
+    }
+
+    /// A larger range would be read whole, and not by implicit intersection as `value_of` may.
+    static bool is_one_cell(const expression& argument) {
+        return argument.kind == expression_kind::reference && argument.target.is_single();
+    }
+
+    lazy coerced(lazy direct) const {
+        if (rule_ == direct_rule::logical) {
+            const lazy truth = direct.coerced(parameter::logical);
+            return direct.may_be(value_type::text) ? pick(is_error(truth), direct, truth) : truth;
+        }
+        const lazy number = direct.coerced(parameter::number);
+        const bool keeps_blank = rule_ == direct_rule::number_unless_blank && direct.may_be(value_type::blank);
+        return keeps_blank ? pick(same(direct, cell()), direct, number) : number;
+    }
+
+    run_planner& planner_;
+    direct_rule rule_;
+};
+
+}  // namespace
+
+std::optional<term> aggregate_call(run_planner& planner, const expression& call) {
+    return if_available([&]() -> std::optional<term> {
+        const aggregate& kind = *aggregate_of(*call.callee);
+        argument_reader reader(planner, kind.direct);
+        for (const expression& argument : call.operands) {
+            if (!reader.add(argument)) return std::nullopt;
+        }
+        return aggregate_parts(planner, kind, std::move(reader.parts));
+    });
+}
+
+}  // namespace filldown::plans

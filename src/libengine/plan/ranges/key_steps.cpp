@@ -1,0 +1,71 @@
+// The lane functions that range algorithms use on keys and positions.
+#define FILLDOWN_LANE_SOURCE "plan/ranges/key_steps.cpp"
+#include "lanes/each_lane.hpp"
+
+#include "lanes/decimal-inl.hpp"
+
+FILLDOWN_LANES_BEGIN
+namespace {
+
+mask both(mask left, mask right) { return left & right; }
+mask either(mask left, mask right) { return left | right; }
+
+/// As signed integers, these are in the order of a sort: numbers, blank, texts by id, booleans, errors.
+word in_order(word key) { return select(key < 0, key ^ ~sign_bit, key); }
+
+mask same(word left, word right) { return left == right; }
+mask precedes(word left, word right) { return in_order(left) < in_order(right); }
+word earlier_of(word left, word right) { return select(precedes(right, left), right, left); }
+word later_of(word left, word right) { return select(precedes(left, right), right, left); }
+
+/// There are no subnormal cells. What follows the greatest number, or a tag, may be a key that no cell has.
+word successor(word key) {
+    const word next = select(key < 0, key - 1, key + 1);
+    const word after_number =
+        select(key == 0, bits_of(smallest_real), select(key == bits_of(-smallest_real), word(0), next));
+    return select(key == bits_of(largest_real), as_word(cell()), after_number);
+}
+
+/// Two positions as one number, which sorts by the first and then by the second.
+word pair(real major, real minor) { return (to_integer(major) << 31) + to_integer(minor) + (std::uint64_t{1} << 60); }
+
+real text_id(word value) { return select(is_text(value), to_real(value & cell_bits::payload), real(-1)); }
+
+word to_15_digits(word value) {
+    return select(is_number(value), bits_of(round_to_15_digits(real_from_bits(value))), value);
+}
+
+/// Counting row by row, the place of a cell among columns that are stored one after another.
+real place_by_column(real position, real height, real width) {
+    const real row = floor(position / width);
+    return (position - row * width) * height + row;
+}
+
+/// From 0, for an index that counts from 1: #VALUE! if it is too small, and #REF! if it is too large.
+word offset_of(real index, real count) {
+    return fail_if(index < 1, error_code::value, fail_if(floor(index) > count, error_code::ref, floor(index) - 1));
+}
+
+template <auto Body>
+constexpr function step(std::string_view name) {
+    return lane<Body>(name, "", "").with(trait::internal);
+}
+
+constexpr function rows[] = {
+    step<both>("both"),
+    step<either>("either"),
+    step<same>("same"),
+    step<precedes>("precedes"),
+    step<earlier_of>("earlier of"),
+    step<later_of>("later of"),
+    step<successor>("successor"),
+    step<pair>("pair"),
+    step<text_id>("text id"),
+    step<to_15_digits>("to 15 digits"),
+    step<place_by_column>("place by column"),
+    step<offset_of>("offset of"),
+};
+const function_family family("Operators", rows);
+
+}  // namespace
+FILLDOWN_LANES_END

@@ -1,0 +1,86 @@
+// Reads the columns of a range, and lays them out as one list.
+#include "plan/ranges/range_argument.hpp"
+
+#include "engine/dispatcher.hpp"
+
+namespace filldown::plans {
+
+range_argument::range_argument(run_planner& planner, const moving_area& place) : planner_(&planner), place_(place) {}
+
+std::optional<range_argument> range_argument::of(run_planner& planner, const expression& argument) {
+    std::optional<range_argument> found;
+    if (const std::optional<moving_area> place = planner.range_of(argument)) {
+        found.emplace(planner, *place);
+    } else if (const std::optional<operand> fixed = planner.fixed_value(argument);
+               fixed && fixed->as_matrix() != nullptr) {
+        const matrix& array = *fixed->as_matrix();
+        found.emplace(planner, moving_area{area().part(0, 0, array.rows, array.columns), false, false});
+        found->array_ = *fixed;
+    }
+    return found;
+}
+
+bool range_argument::moves_like(const range_argument& other) const {
+    return height() == other.height() && width() == other.width() && place_.top_moves == other.place_.top_moves &&
+           place_.bottom_moves == other.place_.bottom_moves;
+}
+
+bool range_argument::is_same_as(const range_argument& other) const {
+    return moves_like(other) && place_.first == other.place_.first && array_.as_matrix() == other.array_.as_matrix();
+}
+
+range_argument range_argument::part(std::size_t row, std::size_t column, std::size_t height, std::size_t width) const {
+    range_argument inner = *this;
+    inner.place_.first = place_.first.part(row, column, height, width);
+    return inner;
+}
+
+std::size_t range_argument::rows_reached() const { return height() + (place_.bottom_moves ? planner_->rows() - 1 : 0); }
+
+std::size_t range_argument::used_rows() const {
+    if (is_array()) return height();
+    // Cells that are still to be computed have been reserved, so they count.
+    return std::max<std::size_t>(grid(planner_->here().workbook, reached()).used_rows(), 1);
+}
+
+std::vector<slice> range_argument::columns(std::size_t rows) const {
+    std::vector<slice> found;
+    for (std::size_t index = 0; index < width(); ++index) {
+        const area cells = place_.first.part(0, index, rows, 1);
+        std::optional<slice> column;
+        if (is_array()) {
+            const auto top = static_cast<std::size_t>(cells.first_row),
+                       left = static_cast<std::size_t>(cells.first_column);
+            column = slice::copy_of(grid(*array_.as_matrix()).part(top, left, rows, 1).to_matrix().cells);
+        } else {
+            column = planner_->column(cells);
+        }
+        if (!column) throw not_available();
+        found.push_back(*std::move(column));
+    }
+    return found;
+}
+
+slice range_argument::cells_by_column(std::size_t rows) const {
+    if (rows * width() > largest_array && width() > 1) throw not_available();
+    return concatenated(*planner_, columns(rows));
+}
+
+slice range_argument::cells(std::size_t rows) const {
+    slice by_column = cells_by_column(rows);
+    if (rows == 1 || width() == 1) return by_column;
+    const auto each_cell = planner_->over(by_column.count);
+    return gather(by_column, call("place by column", {row_index(*each_cell), rows, width()}), 0).stored();
+}
+
+window range_argument::rows() const {
+    return {{0, place_.top_moves ? width() : 0}, {height() * width(), place_.bottom_moves ? width() : 0}};
+}
+
+std::uint64_t range_argument::cache_variant(std::uint8_t variant) const {
+    // What lies on a device that has failed cannot be read any more.
+    const bool may_be_resident = planner_->engines().considers_device(rows_reached() * width());
+    return static_cast<std::uint64_t>(derived::planned) + 2 * variant + (may_be_resident ? 1 : 0);
+}
+
+}  // namespace filldown::plans
