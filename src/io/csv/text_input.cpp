@@ -44,14 +44,12 @@ std::string detected_encoding(std::string_view sample) {
     const std::string repeated = fmt::format("{0}{0}{0}{0}", sample);
     UErrorCode status = U_ZERO_ERROR;
     const icu::LocalUCharsetDetectorPointer detector(ucsdet_open(&status));
-    // It tells Latin alphabets apart by the language of the words, and in a table "price" would pass for Czech.
-    for (const char* rarer : {"ISO-8859-2", "ISO-8859-9"})
-        ucsdet_setDetectableCharset(detector.getAlias(), rarer, false, &status);
     ucsdet_setText(detector.getAlias(), repeated.data(), static_cast<std::int32_t>(repeated.size()), &status);
     const UCharsetMatch* match = ucsdet_detect(detector.getAlias(), &status);
     const std::string name = match != nullptr ? ucsdet_getName(match, &status) : "UTF-8";
-    // Windows-1252 is its superset, and a euro sign may come after the sample.
-    return name == "ISO-8859-1" ? "windows-1252" : name;
+    // Its choice among Latin alphabets goes by the language of the ASCII words, and "price" passes for Czech.
+    constexpr std::string_view latin[] = {"ISO-8859-1", "ISO-8859-2", "ISO-8859-9", "windows-1250", "windows-1254"};
+    return std::ranges::count(latin, name) > 0 ? "windows-1252" : name;
 }
 
 }  // namespace
