@@ -8,6 +8,7 @@
 #include "cli/commands.hpp"
 #include "cli/formula_columns.hpp"
 #include "cli/table_files.hpp"
+#include "io/xlsx/source.hpp"
 #include "support/nearest_name.hpp"
 #include "value/collation.hpp"
 
@@ -74,6 +75,7 @@ public:
         call.prepare(workbook_.settings);
         call.timed(phase::read, [&] { open_tables(); });
         check_text_columns(call.given, workbook_);
+        share_input_workbook();
         formulas_.emplace(workbook_, 0, std::move(added), call.engine().engines());
         formulas_->graph.settings.accounts = call.accounts();
         sink_ = open_output_table(call, *sources_.front(), names);
@@ -86,7 +88,7 @@ public:
         for (std::size_t count = 0; (count = do_chunk(request, rows)) > 0; rows += count) ++chunks;
         if (call_.explaining()) explain_streaming(rows, chunks);
         call_.timed(phase::write, [&] { sink_->commit(); });
-        return problems_.empty() ? exit_status::done : exit_status::look_at_it;
+        return problems_.empty() && !input_has_problems_ ? exit_status::done : exit_status::look_at_it;
     }
 
 private:
@@ -96,6 +98,16 @@ private:
             sources_.push_back(open_table(call_, file.path, role, progress_));
             add_table(workbook_, file.name, sources_.back()->header());
         }
+    }
+
+    /// Formulas over one sheet of a workbook may read its other sheets, and count dates as it does.
+    void share_input_workbook() {
+        const auto* input = dynamic_cast<const xlsx::source*>(sources_.front().get());
+        if (input == nullptr) return;
+        workbook_.settings.dates = input->cells.settings.dates;
+        for (const formula_column& added : read_formula_columns(call_.given.values("formula")))
+            input->share_with(workbook_, added.formula);
+        input_has_problems_ = input->file.lacks_stored_values && !input->formulas.problems().empty();
     }
 
     row_request request_for(std::size_t table) {
@@ -173,6 +185,7 @@ private:
     std::optional<formula_columns> formulas_;
     std::unique_ptr<table_sink> sink_;
     std::set<std::pair<std::int32_t, std::string>> problems_;
+    bool input_has_problems_ = false;
 };
 
 const command_entry entry({

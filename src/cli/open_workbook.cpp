@@ -60,6 +60,17 @@ option_group workbook_options() {
              {"now", "DATE", "the date and time for NOW and TODAY, instead of the clock's"}}};
 }
 
+bool note_problems(const book& cells, const calculation& formulas) {
+    const std::vector<calculation_problem> problems = formulas.problems();
+    for (const calculation_problem& problem : problems) {
+        std::string places;
+        for (const area& some : problem.cells) places += (places.empty() ? "" : ", ") + cells.describe(some);
+        note(fmt::format("cannot compute {}: {}; {}", places, problem.cause,
+                         problem.kept_stored_values ? "the stored value is kept" : "the result is an error value"));
+    }
+    return !problems.empty();
+}
+
 open_workbook::open_workbook(invocation& call, progress_bar& progress)
     : formulas(cells, call.engine().engines()), call_(call), progress_(progress) {
     call.prepare(cells.settings);
@@ -110,15 +121,7 @@ exit_status open_workbook::recalculate() {
     };
     call_.timed(phase::compute, [&] { formulas.recalculate(); });
     call_.explain(cells, [&](const run_account& account) { return formula_in(account.cells.corner()); });
-
-    const std::vector<calculation_problem> problems = formulas.problems();
-    for (const calculation_problem& problem : problems) {
-        std::string places;
-        for (const area& some : problem.cells) places += (places.empty() ? "" : ", ") + cells.describe(some);
-        note(fmt::format("cannot compute {}: {}; {}", places, problem.cause,
-                         problem.kept_stored_values ? "the stored value is kept" : "the result is an error value"));
-    }
-    return problems.empty() ? exit_status::done : exit_status::look_at_it;
+    return note_problems(cells, formulas) ? exit_status::look_at_it : exit_status::done;
 }
 
 area open_workbook::find_cells(std::string_view option, std::string_view place) const {

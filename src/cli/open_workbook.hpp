@@ -13,6 +13,9 @@ namespace filldown::cli {
 /// --set and --now.
 option_group workbook_options();
 
+/// Names on standard error the cells that could not be computed. False if there are none.
+bool note_problems(const book& cells, const calculation& formulas);
+
 class open_workbook {
 public:
     /// Reads the command's first operand, and makes the edits of --set.

@@ -4,9 +4,13 @@
 
 #include <algorithm>
 
+#include "cli/open_workbook.hpp"
 #include "formula/address.hpp"
 #include "io/csv/sink.hpp"
 #include "io/csv/source.hpp"
+#include "io/xlsx/sinks.hpp"
+#include "io/xlsx/source.hpp"
+#include "io/xlsx/xlsx.hpp"
 #include "value/collation.hpp"
 
 namespace filldown::cli {
@@ -22,9 +26,9 @@ bool has_extension(std::string_view path, std::initializer_list<std::string_view
 bool is_tsv(std::string_view path) { return has_extension(path, {"tsv", "tab"}); }
 
 void refuse_other_formats(const std::string& path) {
-    if (has_extension(path, {"xlsx", "xlsm", "xls", "xlsb", "ods", "numbers", "parquet", "arrow", "feather", "json",
-                             "jsonl", "xml", "html", "pdf", "zip", "gz", "bz2", "xz", "zst"})) {
-        throw usage_failure(fmt::format("{}: a table cannot be in this format; use .csv or .tsv", path));
+    if (has_extension(path, {"xls", "xlsb", "ods", "numbers", "parquet", "arrow", "feather", "json", "jsonl", "xml",
+                             "html", "pdf", "zip", "gz", "bz2", "xz", "zst"})) {
+        throw usage_failure(fmt::format("{}: a table cannot be in this format; use .csv, .tsv or .xlsx", path));
     }
 }
 
@@ -50,6 +54,31 @@ csv::read_options csv_reading(const arguments& given, table_role role) {
         options.footer_rows = given.number("footer-rows", 0, excel_rows).value_or(0);
     }
     return options;
+}
+
+std::unique_ptr<table_source> open_sheet(invocation& call, const std::string& path, table_role role) {
+    const csv::read_options given = csv_reading(call.given, role);
+    const xlsx::table_options options{role == table_role::main ? call.given.value("sheet") : std::nullopt,
+                                      given.header_line, given.footer_rows, note};
+    book_settings settings;
+    call.prepare(settings);
+    auto table = std::make_unique<xlsx::source>(path, options, settings, call.engine().engines());
+    if (table->file.lacks_stored_values) note_problems(table->cells, table->formulas);
+    return table;
+}
+
+bool typed_as_dates(const csv::source& typed, std::size_t column, std::span<const cell> values) {
+    std::string scratch;
+    for (const csv::source::placed_piece& piece : typed.pieces()) {
+        for (std::size_t row = 0; row < piece.records->size(); ++row) {
+            if (!values[piece.first_row + row].is_number()) continue;
+            const std::string_view text = typed.text_of((*piece.records)[row][column], scratch);
+            if (!read_date_and_time(text, {.allows_iso_separator = true}) &&
+                !read_date_and_time(text, {.order = date_order::day_first}))
+                return false;
+        }
+    }
+    return true;
 }
 
 }  // namespace
@@ -79,8 +108,12 @@ csv::write_options csv_writing(const invocation& call, char usual_separator) {
             .byte_order_mark = call.given.has("bom")};
 }
 
-std::unique_ptr<table_source> open_table(const invocation& call, const std::string& path, table_role role,
+std::unique_ptr<table_source> open_table(invocation& call, const std::string& path, table_role role,
                                          progress_bar& progress) {
+    if (has_workbook_extension(path) || has_extension(path, {"xls", "xlsb", "ods"})) {
+        progress.show("reading");
+        return open_sheet(call, path, role);
+    }
     refuse_other_formats(path);
     if (role == table_role::main && call.given.has("sheet")) {
         throw usage_failure(fmt::format("--sheet is for workbooks, and {} is not one", path));
@@ -91,7 +124,7 @@ std::unique_ptr<table_source> open_table(const invocation& call, const std::stri
     return std::make_unique<csv::source>(path, std::move(options));
 }
 
-std::unique_ptr<table_sink> open_output_table(const invocation& call, const table_source& source,
+std::unique_ptr<table_sink> open_output_table(invocation& call, table_source& source,
                                               std::span<const std::string> new_columns) {
     const std::string path = call.given.value("output").value_or("-");
     refuse_other_formats(path);
@@ -99,10 +132,20 @@ std::unique_ptr<table_sink> open_output_table(const invocation& call, const tabl
     header.insert(header.end(), new_columns.begin(), new_columns.end());
 
     const auto* typed = dynamic_cast<const csv::source*>(&source);
+    auto* sheet = dynamic_cast<xlsx::source*>(&source);
+    if (has_workbook_extension(path) && !call.explaining()) {
+        if (sheet != nullptr) return xlsx::extending_sink(path, *sheet, new_columns);
+        const auto holds_dates = [typed](std::size_t column, const slice& values) {
+            return typed != nullptr && column < typed->header().size() &&
+                   typed_as_dates(*typed, column, values.cells());
+        };
+        return xlsx::new_workbook_sink(path, header, holds_dates, call.engine().engines());
+    }
     // Fields pass through with their decimal commas, so a file with semicolons keeps them.
     const char separator = is_tsv(path) ? '\t' : typed != nullptr && typed->layout().separator == ';' ? ';' : ',';
-    return std::make_unique<csv::sink>(call.explaining() ? "/dev/null" : path, std::move(header),
-                                       csv_writing(call, separator), typed);
+    std::unique_ptr<table_sink> plain = std::make_unique<csv::sink>(
+        call.explaining() ? "/dev/null" : path, std::move(header), csv_writing(call, separator), typed);
+    return sheet != nullptr ? xlsx::spelling_dates(std::move(plain), *sheet) : std::move(plain);
 }
 
 }  // namespace filldown::cli

@@ -21,11 +21,12 @@ option_group csv_writing_options();
 /// The options that say where a table lies in its file are for the main one alone.
 enum class table_role { main, further };
 
-std::unique_ptr<table_source> open_table(const invocation& call, const std::string& path, table_role role,
+std::unique_ptr<table_source> open_table(invocation& call, const std::string& path, table_role role,
                                          progress_bar& progress);
 
 /// For -o or standard output: the source's columns, and then new ones. Under `explain` it writes nowhere.
-std::unique_ptr<table_sink> open_output_table(const invocation& call, const table_source& source,
+/// A workbook as the source is written whole, with the new columns in it.
+std::unique_ptr<table_sink> open_output_table(invocation& call, table_source& source,
                                               std::span<const std::string> new_columns);
 
 /// For CSV that a command writes by itself.

@@ -2,6 +2,7 @@
 #include "io/xlsx/read_workbook.hpp"
 
 #include <fmt/core.h>
+#include <sys/stat.h>
 
 #include <unordered_set>
 
@@ -209,6 +210,25 @@ origin read_workbook(const std::string& path, book& cells, calculation& formulas
         workbook_reader(file, cells, formulas).read(wants_styles);
     });
     return file;
+}
+
+bool has_macros(const origin& file) {
+    const relationships links(file.parts, file.workbook_name);
+    return find_related(file.parts, links, "vbaProject") != nullptr || links.of_kind("xlMacrosheet") != nullptr;
+}
+
+std::optional<std::string_view> more_than_one_table(const std::string& path) {
+    struct stat status {};
+    if (stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
+    try {
+        origin file{.parts = package::read(path)};
+        const document workbook(find_workbook(file));
+        if (has_macros(file)) return "macros";
+        if (children(child(workbook.root(), "sheets"), "sheet").size() > 1) return "several sheets";
+    } catch (const failure&) {
+        // What cannot be read as a workbook is replaced as any other file is.
+    }
+    return std::nullopt;
 }
 
 }  // namespace filldown::xlsx

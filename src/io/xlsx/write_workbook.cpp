@@ -10,6 +10,7 @@
 #include "io/output_file.hpp"
 #include "io/xlsx/markup.hpp"
 #include "io/xlsx/new_parts.hpp"
+#include "io/xlsx/read_workbook.hpp"
 #include "io/xlsx/relationships.hpp"
 #include "io/xlsx/write_sheet.hpp"
 #include "io/xlsx/xlsx.hpp"
@@ -141,11 +142,6 @@ void write_sheets(origin& file, const book& cells, const calculation& formulas) 
 }
 
 }  // namespace
-
-bool has_macros(const origin& file) {
-    const relationships links(file.parts, file.workbook_name);
-    return find_related(file.parts, links, "vbaProject") != nullptr || links.of_kind("xlMacrosheet") != nullptr;
-}
 
 void check_output(const origin& file, const std::string& path) {
     const file_format* format = format_of(path);

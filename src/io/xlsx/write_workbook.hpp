@@ -10,8 +10,6 @@ class calculation;
 
 namespace filldown::xlsx {
 
-bool has_macros(const origin& file);
-
 /// Throws usage_failure if a file of this name could not hold the workbook.
 void check_output(const origin& file, const std::string& path);
 

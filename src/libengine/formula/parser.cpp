@@ -314,8 +314,7 @@ private:
         const std::string_view brackets = advance().text;
         expression found = names_.structured(table_name, brackets);
         if (respellings_ != nullptr && found.kind == expression_kind::reference)
-            respell(brackets,
-                    (table_name.empty() ? names_.table({})->name : "") + stored_selection(names_.selection(brackets)));
+            respell(brackets, names_.stored_brackets(table_name, brackets));
         return found;
     }
 

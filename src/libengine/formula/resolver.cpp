@@ -127,6 +127,13 @@ expression resolver::structured(std::string_view table_name, std::string_view br
     return referring_to(*target);
 }
 
+std::string resolver::stored_brackets(std::string_view table_name, std::string_view brackets) const {
+    const table_definition& found = *table(table_name);
+    table_selection chosen = selection(brackets);
+    for (std::string& name : chosen.columns) name = found.column_names[*find_table_column(found, name)];
+    return (table_name.empty() ? found.name : "") + stored_selection(chosen);
+}
+
 expression resolver::missing_name(std::string_view spelling) const {
     if (policy_ != unknown_names::refuse) return expression::literal(error_code::name);
     nearest_name nearest(spelling);

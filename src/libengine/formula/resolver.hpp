@@ -9,8 +9,6 @@
 
 namespace filldown {
 
-class nearest_name;
-
 /// What stands before a "!".
 struct qualifier {
     std::uint32_t external_link = 0;
@@ -35,10 +33,10 @@ public:
     /// A function that formulas may name: built in, or the book's own.
     const function* callable(std::string_view spelling) const;
 
-    /// With an empty name, the table that holds the origin, or else the only one on its sheet.
-    const table_definition* table(std::string_view name) const;
-    table_selection selection(std::string_view brackets) const;
+    /// With an empty name, in the table that holds the origin, or else the only one on its sheet.
     expression structured(std::string_view table_name, std::string_view brackets) const;
+    /// For a structured reference that resolves: with the columns' exact names, and the table's if it had none.
+    std::string stored_brackets(std::string_view table_name, std::string_view brackets) const;
 
     // Each of these fails, or returns what the policy puts in its place.
     expression missing_name(std::string_view spelling) const;
@@ -48,6 +46,8 @@ public:
     bool is_from_file() const { return policy_ == unknown_names::tolerate; }
 
 private:
+    const table_definition* table(std::string_view name) const;
+    table_selection selection(std::string_view brackets) const;
     expression missing_sheet(std::string_view name, std::string_view prefix) const;
     expression missing_table(std::string_view name, std::string_view brackets) const;
     expression missing_column(const table_definition& table, std::string_view name, std::string_view brackets) const;

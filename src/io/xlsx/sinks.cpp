@@ -1,0 +1,170 @@
+// Each sink puts the rows into a book, and leaves the rest to the workbook's writer.
+#include "io/xlsx/sinks.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "io/output_file.hpp"
+#include "io/xlsx/new_parts.hpp"
+#include "io/xlsx/read_workbook.hpp"
+#include "io/xlsx/source.hpp"
+#include "io/xlsx/write_workbook.hpp"
+#include "support/parallel.hpp"
+#include "value/unicode.hpp"
+
+namespace filldown::xlsx {
+namespace {
+
+class extension final : public table_sink {
+public:
+    extension(const std::string& path, source& table, std::span<const std::string> new_columns)
+        : output_(path), table_(table) {
+        check_output(table.file, path);
+        if (table.first_row() == 0) return;
+        address at{table.sheet(), table.first_row() - 1, static_cast<std::int32_t>(copied_columns())};
+        for (const std::string& name : new_columns) {
+            table.formulas.set_value(at, table.cells.texts.intern(name));
+            ++at.column;
+        }
+    }
+
+    std::size_t copied_columns() const override { return table_.header().size(); }
+
+    void write_rows(const table_rows& rows, const text_pool& texts) override {
+        for (std::size_t column = copied_columns(); column < rows.columns.size(); ++column) {
+            table_.formulas.set_values({table_.sheet(), table_.first_row(), static_cast<std::int32_t>(column)},
+                                       moved_between(texts, table_.cells.texts, rows.columns[column]));
+        }
+    }
+
+    void commit() override { write_workbook(table_.file, output_, table_.cells, table_.formulas); }
+
+private:
+    output_file output_;
+    source& table_;
+};
+
+/// What the numbers of a column have been so far.
+struct date_evidence {
+    bool has_numbers = false, are_dates = true, has_days = false, has_times = false;
+
+    void add(std::span<const cell> values) {
+        for (const cell value : values) {
+            if (!value.is_number()) continue;
+            has_numbers = true;
+            has_days |= value.number() >= 2;
+            has_times |= value.number() != std::floor(value.number());
+        }
+    }
+    new_style style() const {
+        if (!has_numbers || !are_dates) return new_style::general;
+        return !has_days ? new_style::time : has_times ? new_style::date_and_time : new_style::date;
+    }
+};
+
+class new_workbook final : public table_sink {
+public:
+    new_workbook(const std::string& path, std::span<const std::string> header, date_test holds_dates,
+                 dispatcher& engines)
+        : output_(path), holds_dates_(std::move(holds_dates)), formulas_(cells_, engines), evidence_(header.size()) {
+        sheet& only = cells_.sheets[cells_.add_sheet("Sheet1")];
+        for (const std::string& name : header) {
+            only.columns.emplace_back();
+            if (!name.empty()) only.columns.back().set(0, cells_.texts.intern(name));
+        }
+    }
+
+    std::size_t copied_columns() const override { return 0; }
+
+    void write_rows(const table_rows& rows, const text_pool& texts) override {
+        if (end_row_ + rows.count > excel_rows)
+            throw failure(fmt::format("{} cannot hold the table: a sheet has {} rows; write .csv instead",
+                                      output_.path(), excel_rows));
+        for (std::size_t column = 0; column < rows.columns.size(); ++column) {
+            const slice& values = rows.columns[column];
+            check_texts(values, column, texts);
+            date_evidence& evidence = evidence_[column];
+            evidence.are_dates = evidence.are_dates && holds_dates_(column, values);
+            if (evidence.are_dates) evidence.add(values.cells());
+            cells_.sheets[0].columns[column].adopt(static_cast<std::int32_t>(end_row_),
+                                                   moved_between(texts, cells_.texts, values));
+        }
+        end_row_ += rows.count;
+    }
+
+    void commit() override {
+        origin file = blank_workbook();
+        std::vector<new_style> styles;
+        for (const date_evidence& evidence : evidence_) styles.push_back(evidence.style());
+        add_worksheet(file, cells_.sheets[0].name, styles);
+        write_workbook(std::move(file), output_, cells_, formulas_);
+    }
+
+private:
+    void check_texts(const slice& values, std::size_t column, const text_pool& texts) const {
+        const auto is_too_long = [&](cell value) {
+            return value.is_text() && texts.view(value).size() > longest_text &&
+                   utf16_length(texts.view(value)) > longest_text;
+        };
+        const auto found = std::ranges::find_if(values.cells(), is_too_long);
+        if (found == values.cells().end()) return;
+        const area place =
+            area().part(end_row_ + static_cast<std::size_t>(found - values.cells().begin()), column, 1, 1);
+        throw failure(fmt::format("{} cannot hold the table: the text for {} has more than {} characters",
+                                  output_.path(), to_string(place), longest_text));
+    }
+
+    output_file output_;
+    const date_test holds_dates_;
+    book cells_;
+    calculation formulas_;
+    std::vector<date_evidence> evidence_;
+    std::size_t end_row_ = 1;
+};
+
+class date_speller final : public table_sink {
+public:
+    date_speller(std::unique_ptr<table_sink> plain, const source& table) : plain_(std::move(plain)), table_(table) {}
+
+    std::size_t copied_columns() const override { return 0; }
+
+    void write_rows(const table_rows& rows, const text_pool& texts) override {
+        text_pool own_texts;
+        table_rows spelt = rows;
+        parallel_for_each(spelt.columns.size(), [&](std::size_t column) {
+            slice& values = spelt.columns[column];
+            values = moved_between(texts, own_texts, values);
+            if (column < table_.header().size())
+                values = table_.with_dates_spelt(values, static_cast<std::int32_t>(column), own_texts);
+        });
+        plain_->write_rows(spelt, own_texts);
+    }
+
+    void commit() override { plain_->commit(); }
+
+private:
+    const std::unique_ptr<table_sink> plain_;
+    const source& table_;
+};
+
+}  // namespace
+
+std::unique_ptr<table_sink> extending_sink(const std::string& path, source& table,
+                                           std::span<const std::string> new_columns) {
+    return std::make_unique<extension>(path, table, new_columns);
+}
+
+std::unique_ptr<table_sink> new_workbook_sink(const std::string& path, std::span<const std::string> header,
+                                              date_test holds_dates, dispatcher& engines) {
+    if (const auto loss = more_than_one_table(path))
+        throw usage_failure(
+            fmt::format("{} has {}, which writing the table over it would lose; name another file", path, *loss));
+    return std::make_unique<new_workbook>(path, header, std::move(holds_dates), engines);
+}
+
+std::unique_ptr<table_sink> spelling_dates(std::unique_ptr<table_sink> plain, const source& table) {
+    return std::make_unique<date_speller>(std::move(plain), table);
+}
+
+}  // namespace filldown::xlsx
