@@ -270,7 +270,9 @@ TEST_CASE("branches, loops, tables and carried state, in valid SPIR-V") {
                                      real));
 
     const scratch_folder dumps;
-    const auto engine = start_engine(with(staged_in_small_tiles, "FILLDOWN_VULKAN_DUMP", dumps.path));
+    const auto engine =
+        start_engine(with(GENERATE(variables{}, variables{{"FILLDOWN_VULKAN_STAGING", "1"}}, staged_in_small_tiles),
+                          "FILLDOWN_VULKAN_DUMP", dumps.path));
     for (int pass = 0; pass < 2; ++pass) must(engine->evaluate(p.over(rows)));
 
     words expected_output;

@@ -14,6 +14,7 @@ namespace {
 constexpr std::uint64_t most_work_per_row = 1 << 27;
 /// After a submit that was shorter than this, the next may have twice the rows.
 constexpr double brief_submit_seconds = 0.05;
+constexpr std::size_t small_tables = 256 << 10;
 
 /// Instructions that even a slow device of its kind finishes in under a second.
 std::uint64_t safe_work_per_submit(device_kind kind) {
@@ -69,10 +70,16 @@ public:
     }
 
     void run() {
-        gathered_ = upload_whole(array_use::gather);
-        scattered_ = upload_whole(array_use::scatter);
+        gathered_ = place_whole(array_use::gather);
+        scattered_ = place_whole(array_use::scatter);
+        // A submit of their own would double the cost of a short job.
+        tables_ride_along_ =
+            work_.rows <= std::min(rows_in_time_, rows_in_space_) && gathered_.range.size <= small_tables;
+        if (!tables_ride_along_) upload(gpu_, gathered_.layout, gathered_.range);
+        upload(gpu_, scattered_.layout, scattered_.range);
         for (std::size_t first = 0; first < work_.rows;) {
             first += try_tile({first, std::min({rows_in_time_, rows_in_space_, work_.rows - first})});
+            if (tables_ride_along_) ring_.finish();  // Memory may have run short, and other tiles need the tables.
         }
         ring_.finish();
         download(gpu_, scattered_.range, scattered_.layout);
@@ -111,10 +118,9 @@ private:
         return rows;
     }
 
-    mirror upload_whole(array_use use) {
+    mirror place_whole(array_use use) {
         mirror whole{host_arrays(use)};
         whole.range = whole_arrays_.emplace_back(gpu_.device_memory.allocate(whole.layout.size())).range();
-        upload(gpu_, whole.layout, whole.range);
         return whole;
     }
 
@@ -145,6 +151,7 @@ private:
         const mirror loaded = place(next->commands, host_arrays(array_use::load, rows));
         const mirror stored = place(next->commands, host_arrays(array_use::store, rows));
         next->upload(loaded.layout, loaded.range);
+        if (tables_ride_along_ && rows.first == 0) next->upload(gathered_.layout, gathered_.range);
 
         const buffer_range flags = record_kernel(next->commands, rows, loaded, stored);
         next->download(stored.range, stored.layout);
@@ -206,6 +213,7 @@ private:
 
     std::size_t rows_in_time_;
     std::size_t rows_in_space_;
+    bool tables_ride_along_ = false;
 
     std::vector<buffer> whole_arrays_;
     mirror gathered_{host_layout()};
