@@ -34,9 +34,10 @@ struct series {
 
 constexpr type_set text_or_boolean = type_set(value_type::text) | value_type::boolean;
 
-/// With one period between each amount and the next. The first is divided by `growth`.
-double periodic_value(const std::vector<double>& amounts, double rate, double growth = 1) {
+/// At the time of the first amount, with one period between each and the next.
+double periodic_value(const std::vector<double>& amounts, double rate) {
     double sum = 0;
+    double growth = 1;
     for (const double amount : amounts) {
         sum += amount / growth;
         growth *= 1 + rate;
@@ -101,7 +102,7 @@ cell net_present_value(context& here, double rate, rest values) {
         if (!here.read_each(given, add)) return flows.failure;
     }
     if (rate == -1) return error_code::div0;
-    return periodic_value(flows.amounts, rate, 1 + rate);
+    return periodic_value(flows.amounts, rate) / (1 + rate);
 }
 
 series read_series(context& here, const operand& values) {
