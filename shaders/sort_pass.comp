@@ -10,7 +10,8 @@
 
 layout(constant_id = 6) const bool wide_values = false;
 layout(constant_id = 7) const bool only_counts = false;
-layout(constant_id = 8) const uint window = 4;  // How many earlier tiles one step of a look-back reads.
+
+const uint window = 4;  // How many earlier tiles one step of a look-back reads.
 
 layout(push_constant) uniform arguments {
     address original_keys, original_values;  // The first pass that runs reads these,

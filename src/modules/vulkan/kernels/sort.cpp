@@ -39,13 +39,14 @@ struct pairs {
     buffer_range keys, values;
 };
 
-/// Large tiles give long runs of neighbouring writes. A software device only takes longer to compile them.
+/// Large tiles keep many keys in flight, up to where the registers run out; these sizes suit an H100. A software device
+/// only takes longer to compile them.
 workgroup_shape pass_shape(const context& gpu, bool any_wide) {
     const bool is_software = gpu.physical().description.kind == device_kind::software;
     // Beside the tile, or a table of counts for each subgroup, shared memory holds less than three tables.
     const auto tables =
         static_cast<std::uint32_t>(gpu.physical().limits().maxComputeSharedMemorySize / count_table_bytes) - 3;
-    workgroup_shape shape = shape_for(gpu, std::min(12U, tables), is_software ? 8 : any_wide ? 16 : 22);
+    workgroup_shape shape = shape_for(gpu, std::min(any_wide ? 8U : 12U, tables), is_software ? 8 : any_wide ? 20 : 30);
     shape.items = std::min(shape.items, tables * radix / shape.invocations());
     return shape;
 }
@@ -109,7 +110,7 @@ private:
                                        passes_after};
         commands_.dispatch({.kernel = fixed_kernel(gpu_, pass_code, sizeof arguments, shape_,
                                                    {is_real(key_type_), is_wide(key_type_), looks_back_,
-                                                    is_wide(value_type_), only_counts, 4}),
+                                                    is_wide(value_type_), only_counts}),
                             .groups = fold_groups(gpu_, tiles()),
                             .push_constants = bytes_of(arguments),
                             .reads = {input_.keys, input_.values, from.keys, from.values},
