@@ -55,6 +55,16 @@ void scan_integers(std::uint32_t& before, std::span<const std::uint32_t> element
     }
 }
 
+/// A chain of additions keeps few reads in flight, so each run asks for the one two groups on. The address may lie past
+/// the array, which a prefetch allows.
+template <class Real>
+HWY_INLINE void prefetch_later_run(const Real* run) {
+    const std::uintptr_t later = reinterpret_cast<std::uintptr_t>(run) + 2 * group_length * sizeof(Real);
+    for (std::size_t line = 0; line < run_length * sizeof(Real); line += 64) {
+        __builtin_prefetch(reinterpret_cast<const void*>(later + line));
+    }
+}
+
 /// Calls `visit(group, first, length)` on 256 elements at a time. Zeros, which change no sum, fill the last group.
 template <class Real, class Visit>
 HWY_INLINE void for_each_group(std::span<const Real> elements, const Visit& visit) {
@@ -76,6 +86,7 @@ double sum_reals(std::span<const Real> elements) {
     for_each_group(elements, [&](const Real* group, std::size_t, std::size_t) HWY_ATTR {
         double total = 0;
         for (const Real* run = group; run != group + group_length; run += run_length) {
+            prefetch_later_run(run);
             double sum = run[0];
             HWY_UNROLL(16)
             for (std::size_t k = 1; k < run_length; ++k) sum += run[k];
@@ -92,6 +103,7 @@ HWY_INLINE double scan_runs(const Real* group, bool inclusive, double* HWY_RESTR
                             double* HWY_RESTRICT carries) {
     double total = 0;
     for (std::size_t run = 0; run < run_length; ++run) {
+        prefetch_later_run(group + run * run_length);
         double* const running = sums + run * run_length + (inclusive ? 0 : 1);
         double sum = 0;
         HWY_UNROLL(16)
@@ -120,6 +132,7 @@ void scan_reals(open_runs& before, std::span<const Real> elements, Real* output,
         double* results = sums;
         if constexpr (std::is_same_v<Real, double>) results = length == group_length ? output + first : sums;
         for (std::size_t i = 0; i < group_length; i += 2 * lanes) {
+            if (i % run_length == 0 && i < length) prefetch_later_run(output + first + i);
             auto carry = hn::Set(d, carries[i / run_length]);
             auto left = hn::Add(carry, hn::Load(d, sums + i)), right = hn::Add(carry, hn::Load(d, sums + i + lanes));
             for (const double upper : before.sums()) {
