@@ -1,0 +1,110 @@
+// Products, inverses and determinants of matrices.
+#include <hwy/highway.h>
+
+#include <cmath>
+
+#include "functions/arrays/number_table.hpp"
+#include "functions/host.hpp"
+#include "support/parallel.hpp"
+
+namespace filldown {
+
+void add_multiple(std::span<double> target, double factor, std::span<const double> source) {
+    namespace simd = hwy::HWY_NAMESPACE;
+    const simd::ScalableTag<double> tag;
+    std::size_t index = 0;
+    for (; index + simd::Lanes(tag) <= target.size(); index += simd::Lanes(tag)) {
+        const auto product = simd::Mul(simd::Set(tag, factor), simd::LoadU(tag, &source[index]));
+        simd::StoreU(simd::Add(simd::LoadU(tag, &target[index]), product), tag, &target[index]);
+    }
+    for (; index < target.size(); ++index) target[index] += factor * source[index];
+}
+
+namespace {
+
+/// How many rows, each of this many multiplications, are worth a thread.
+std::size_t grain_for(std::size_t row_cost) { return 1 + (std::size_t{1} << 17) / row_cost; }
+
+operand multiply(grid left_cells, grid right_cells) {
+    const number_table left(left_cells), right(right_cells);
+    if (left.error.is_error()) return left.error;
+    if (right.error.is_error()) return right.error;
+    if (left.columns != right.rows) return error_code::value;
+    if (!matrix::fits(left.rows, right.columns)) return error_code::num;
+    number_table product(left.rows, right.columns);
+    // A band of rows shares each row of the right factor while that is in cache.
+    constexpr std::size_t band_rows = 16;
+    parallel_for(left.rows, std::max(band_rows, grain_for(right.numbers.size())),
+                 [&](std::size_t first, std::size_t last) {
+                     for (std::size_t top = first; top < last; top += band_rows) {
+                         for (std::size_t term = 0; term < left.columns; ++term) {
+                             for (std::size_t row = top; row < std::min(top + band_rows, last); ++row)
+                                 add_multiple(product.row(row), left.row(row)[term], right.row(term));
+                         }
+                     }
+                 });
+    return product.to_matrix();
+}
+
+/// Gaussian elimination with partial pivoting, which makes the leading square upper triangular. Returns its
+/// determinant, or nothing if it is singular.
+std::optional<double> eliminate(number_table& table) {
+    double determinant = 1;
+    for (std::size_t step = 0; step < table.rows; ++step) {
+        std::size_t best = step;
+        for (std::size_t row = step + 1; row < table.rows; ++row) {
+            if (std::abs(table.row(row)[step]) > std::abs(table.row(best)[step])) best = row;
+        }
+        const double pivot = table.row(best)[step];
+        if (pivot == 0) return std::nullopt;
+        determinant *= best == step ? pivot : -pivot;
+        if (best != step) std::ranges::swap_ranges(table.row(best), table.row(step));
+        parallel_for(table.rows - step - 1, grain_for(table.columns - step), [&](std::size_t first, std::size_t last) {
+            for (std::size_t row = step + 1 + first; row <= step + last; ++row)
+                add_multiple(table.row(row).subspan(step + 1), -table.row(row)[step] / pivot,
+                             table.row(step).subspan(step + 1));
+        });
+    }
+    return determinant;
+}
+
+cell determinant(grid cells) {
+    number_table table(cells);
+    if (table.error.is_error()) return table.error;
+    if (table.rows != table.columns) return error_code::value;
+    return eliminate(table).value_or(0);
+}
+
+operand inverse(grid cells) {
+    const number_table given(cells);
+    if (given.error.is_error()) return given.error;
+    if (given.rows != given.columns) return error_code::value;
+    const std::size_t size = given.rows;
+    number_table augmented(size, 2 * size);
+    for (std::size_t row = 0; row < size; ++row) {
+        std::ranges::copy(given.row(row), augmented.row(row).begin());
+        augmented.row(row)[size + row] = 1;
+    }
+    if (!eliminate(augmented)) return error_code::num;
+    number_table result(size, size);
+    for (std::size_t row = size; row-- > 0;) {
+        const std::span<const double> equation = augmented.row(row);
+        std::ranges::copy(equation.subspan(size), result.row(row).begin());
+        for (std::size_t later = row + 1; later < size; ++later)
+            add_multiple(result.row(row), -equation[later], result.row(later));
+        for (double& each : result.row(row)) each /= equation[row];
+    }
+    return result.to_matrix();
+}
+
+constexpr function rows[] = {
+    host<multiply>("MMULT", "array1, array2", "The product of two matrices.").over_arrays(),
+    host<inverse>("MINVERSE", "array", "The inverse of a square matrix.").over_arrays(),
+    host<determinant>("MDETERM", "array", "The determinant of a square matrix.")
+        .over_arrays()
+        .giving(result_kind::number),
+};
+const function_family family("Math and trigonometry", rows);
+
+}  // namespace
+}  // namespace filldown

@@ -1,0 +1,42 @@
+// An array of nothing but numbers, for linear algebra.
+#pragma once
+
+#include <vector>
+
+#include "functions/grid.hpp"
+
+namespace filldown {
+
+struct number_table {
+    std::size_t rows = 0, columns = 0;
+    std::vector<double> numbers;  ///< Row by row.
+    cell error;                   ///< Why the cells are no such table, or a blank.
+
+    number_table(std::size_t height, std::size_t width) : rows(height), columns(width), numbers(height * width) {}
+    /// An error among the cells is kept, and anything else that is not a number is #VALUE!.
+    explicit number_table(const grid& cells) : rows(cells.rows()), columns(cells.columns()) {
+        cells.scan([&](std::span<const cell> stretch, std::size_t /*first*/) {
+            for (const cell each : stretch) {
+                if (each.is_error()) error = each;
+                if (!each.is_number()) return false;
+                numbers.push_back(each.number());
+            }
+            return true;
+        });
+        if (numbers.size() < cells.size() && !error.is_error()) error = error_code::value;
+    }
+
+    std::span<double> row(std::size_t index) { return {&numbers[index * columns], columns}; }
+    std::span<const double> row(std::size_t index) const { return {&numbers[index * columns], columns}; }
+
+    matrix to_matrix() const {
+        matrix result(rows, columns);
+        std::ranges::copy(numbers, result.cells.begin());
+        return result;
+    }
+};
+
+/// target += factor * source, with SIMD, to the bits of a plain loop.
+void add_multiple(std::span<double> target, double factor, std::span<const double> source);
+
+}  // namespace filldown

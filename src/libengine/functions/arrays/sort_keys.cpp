@@ -1,0 +1,67 @@
+// Makes sort keys. Only distinct texts are collated; all else is a sort of integers.
+#include "functions/arrays/sort_keys.hpp"
+
+#include <absl/container/flat_hash_map.h>
+#include <hwy/contrib/sort/vqsort.h>
+
+#include "value/collation.hpp"
+#include "workbook/book.hpp"
+
+namespace filldown {
+namespace {
+
+constexpr std::uint64_t sign_bit = std::uint64_t{1} << 63;
+constexpr std::uint64_t blank_key = ~std::uint64_t{0};
+/// Below this, setting up vqsort costs more than it saves.
+constexpr std::size_t least_vector_sort = 64;
+
+/// Replaces the id of each text by its place among the distinct texts.
+void rank_texts(const context& here, std::span<cell> cells) {
+    absl::flat_hash_map<std::uint64_t, std::uint32_t> numbering;
+    std::vector<std::string_view> texts;
+    for (cell& each : cells) {
+        if (!each.is_text()) continue;
+        const auto [entry, is_new] = numbering.try_emplace(equality_key(here, each), texts.size());
+        if (is_new) texts.push_back(here.text(each));
+        each = cell::from_text_id(entry->second);
+    }
+    line_list order = first_lines(texts.size()), ranks(texts.size());
+    std::ranges::stable_sort(order, [&](auto left, auto right) { return collate(texts[left], texts[right]) < 0; });
+    for (std::uint32_t rank = 0; rank < order.size(); ++rank) ranks[order[rank]] = rank;
+    for (cell& each : cells) {
+        if (each.is_text()) each = cell::from_text_id(ranks[each.text_id()]);
+    }
+}
+
+}  // namespace
+
+std::uint64_t equality_key(const context& here, cell value) {
+    return (value.is_text() ? here.workbook.texts.folded_key(value) : value).bits();
+}
+
+key_list sort_keys(const context& here, std::span<const cell> cells, bool is_descending) {
+    std::vector<cell> ranked(cells.begin(), cells.end());
+    rank_texts(here, ranked);
+    key_list keys(cells.size());
+    std::ranges::transform(ranked, keys.begin(), [&](cell each) {
+        const std::uint64_t key = (each.bits() & sign_bit) != 0 ? ~each.bits() : each.bits() | sign_bit;
+        return each.is_blank() ? blank_key : is_descending ? ~key : key;
+    });
+    return keys;
+}
+
+void sort_lines(line_list& lines, const key_list& keys) {
+    if (lines.size() < least_vector_sort) {
+        std::ranges::stable_sort(lines, {}, [&](std::uint32_t line) { return keys[line]; });
+        return;
+    }
+    // Below its key, each line carries its present place, which settles ties.
+    std::vector<hwy::uint128_t> entries(lines.size());
+    for (std::uint64_t place = 0; place < lines.size(); ++place)
+        entries[place] = {.lo = place << 32 | lines[place], .hi = keys[lines[place]]};
+    hwy::Sorter()(entries.data(), entries.size(), hwy::SortAscending());
+    std::ranges::transform(entries, lines.begin(),
+                           [](const auto& entry) { return static_cast<std::uint32_t>(entry.lo); });
+}
+
+}  // namespace filldown

@@ -1,0 +1,181 @@
+// Statistics of one list of numbers: its centre, spread, shape and frequencies.
+#include <absl/container/flat_hash_map.h>
+
+#include <cmath>
+
+#include "functions/distributions/older_name.hpp"
+#include "functions/host.hpp"
+#include "functions/statistics/samples.hpp"
+
+namespace filldown {
+namespace {
+
+using number_span = std::span<const double>;
+
+template <auto Measure>
+auto of_numbers(context& here, rest arguments) -> decltype(Measure({})) {
+    const number_list list = collect_numbers(here, arguments);
+    if (list.error.is_error()) return list.error;
+    return Measure(list.numbers);
+}
+
+cell mean_deviation(number_span numbers) {
+    const moments sample(numbers);
+    return sum_over(numbers, [&](double number) { return std::abs(number - sample.mean); }) / sample.count;
+}
+
+cell squared_deviations(number_span numbers) {
+    return numbers.empty() ? error_code::num : cell(moments(numbers).squares);
+}
+
+bool are_positive(number_span numbers) {
+    return std::ranges::all_of(numbers, [](double number) { return number > 0; });
+}
+
+cell geometric_mean(number_span numbers) {
+    if (numbers.empty() || !are_positive(numbers)) return error_code::num;
+    // The product's exponent is kept apart, so that it cannot overflow.
+    double fraction = 1;
+    std::int64_t exponent = 0;
+    for (const double number : numbers) {
+        int own = 0, carried = 0;
+        fraction = std::frexp(fraction * std::frexp(number, &own), &carried);
+        exponent += own + carried;
+    }
+    const std::int64_t count = std::ssize(numbers);
+    const double root =
+        std::exp2((std::log2(fraction) + static_cast<double>(exponent % count)) / static_cast<double>(count));
+    return std::ldexp(root, static_cast<int>(exponent / count));
+}
+
+cell harmonic_mean(number_span numbers) {
+    if (numbers.empty()) return error_code::na;
+    if (!are_positive(numbers)) return error_code::num;
+    return static_cast<double>(numbers.size()) / sum_over(numbers, [](double number) { return 1 / number; });
+}
+
+/// The total of a power of the distances from the mean, in units of the root of `variance`.
+template <int Power>
+double standard_powers(number_span numbers, double mean, double variance) {
+    const double deviation = std::sqrt(variance);
+    return sum_over(numbers, [&](double number) {
+        const double score = (number - mean) / deviation;
+        return score * score * score * (Power == 4 ? score : 1);
+    });
+}
+
+template <bool IsSample>
+cell skewness(number_span numbers) {
+    const moments sample(numbers);
+    const double n = sample.count;
+    if (n < 3 || sample.squares == 0) return error_code::div0;
+    if (IsSample) return standard_powers<3>(numbers, sample.mean, sample.sample_variance()) * n / ((n - 1) * (n - 2));
+    return standard_powers<3>(numbers, sample.mean, sample.squares / n) / n;
+}
+
+cell kurtosis(number_span numbers) {
+    const moments sample(numbers);
+    const double n = sample.count;
+    if (n < 4 || sample.squares == 0) return error_code::div0;
+    const double powers = standard_powers<4>(numbers, sample.mean, sample.sample_variance());
+    return (powers * n * (n + 1) / (n - 1) - 3 * (n - 1) * (n - 1)) / ((n - 2) * (n - 3));
+}
+
+/// The most frequent numbers, in the order in which they first appear; none if nothing repeats.
+std::vector<cell> modes_of(number_span numbers) {
+    absl::flat_hash_map<double, std::size_t> counts;
+    std::size_t most = 2;
+    for (const double number : numbers) most = std::max(most, ++counts[number]);
+    std::vector<cell> modes;
+    for (const double number : numbers) {
+        if (std::exchange(counts[number], 0) == most) modes.emplace_back(number);
+    }
+    return modes;
+}
+
+cell first_mode(number_span numbers) {
+    const std::vector<cell> modes = modes_of(numbers);
+    return modes.empty() ? error_code::na : modes.front();
+}
+
+operand all_modes(number_span numbers) {
+    std::vector<cell> modes = modes_of(numbers);
+    if (modes.empty()) return error_code::na;
+    matrix result(modes.size(), 1);
+    result.cells = std::move(modes);
+    return result;
+}
+
+cell trimmed_mean(context& here, const operand& array, double share) {
+    const auto list = sorted_numbers(here, {&array, 1});
+    if (list->error.is_error()) return list->error;
+    if (share < 0 || share >= 1 || list->numbers.empty()) return error_code::num;
+    const std::size_t count = list->numbers.size();
+    // A share such as 0.58 is a shade under its decimal value, and must still trim 29 of 100 from each end.
+    const auto trimmed = static_cast<std::size_t>(static_cast<double>(count) * share / 2 * (1 + 0x1p-51));
+    return mean_of(number_span(list->numbers).subspan(trimmed, count - 2 * trimmed));
+}
+
+operand frequency(context& here, const operand& data, const operand& given_bins) {
+    number_list bins = collect_numbers(here, {&given_bins, 1});
+    if (bins.error.is_error()) return bins.error;
+    if (bins.numbers.empty()) bins.numbers = {0};
+    std::vector<double> edges = bins.numbers;
+    std::ranges::sort(edges);
+    const auto bin_of = [&](double number) { return std::ranges::lower_bound(edges, number) - edges.begin(); };
+    std::vector<std::size_t> counts(edges.size() + 1);
+    const cell error = visit_numbers(here, {&data, 1}, [&](double number) { ++counts[bin_of(number)]; });
+    if (error.is_error()) return error;
+    if (!matrix::fits(counts.size(), 1)) return error_code::num;
+    // Of equal bins, the first gets the count.
+    matrix result(counts.size(), 1, counts.back());
+    std::ranges::transform(bins.numbers, result.cells.begin(),
+                           [&](double edge) { return std::exchange(counts[bin_of(edge)], 0); });
+    return result;
+}
+
+cell probability(grid values, grid chances, double lower, std::optional<double> upper) {
+    const number_pairs pairs = collect_pairs(values, chances);
+    if (pairs.error.is_error()) return pairs.error;
+    double total = 0, within = 0;
+    for (std::size_t index = 0; index < pairs.first.size(); ++index) {
+        total += pairs.second[index];
+        if (pairs.first[index] >= lower && pairs.first[index] <= upper.value_or(lower)) within += pairs.second[index];
+    }
+    const bool are_chances =
+        std::ranges::all_of(pairs.second, [](double chance) { return chance >= 0 && chance <= 1; });
+    return are_chances && std::abs(total - 1) <= 1e-7 ? cell(within) : error_code::num;
+}
+
+constexpr std::string_view list = "number1, [number2], ...";
+
+template <auto Measure>
+constexpr function row(std::string_view name, std::string_view help) {
+    return host<of_numbers<Measure>>(name, list, help).giving(result_kind::number);
+}
+
+constexpr function rows[] = {
+    row<mean_deviation>("AVEDEV", "The mean distance of numbers from their mean."),
+    row<squared_deviations>("DEVSQ", "The total of the squared distances of numbers from their mean."),
+    row<geometric_mean>("GEOMEAN", "The geometric mean."),
+    row<harmonic_mean>("HARMEAN", "The harmonic mean."),
+    row<skewness<true>>("SKEW", "The skewness, estimated from a sample."),
+    row<skewness<false>>("SKEW.P", "The skewness of a whole population."),
+    row<kurtosis>("KURT", "The excess kurtosis, estimated from a sample."),
+    row<first_mode>("MODE.SNGL", "The most frequent number.").over_arrays(),
+    host<of_numbers<all_modes>>("MODE.MULT", list, "All the most frequent numbers.").over_arrays(),
+    host<trimmed_mean>("TRIMMEAN", "array, percent", "The mean without a share of the extremes.")
+        .giving(result_kind::number),
+    host<frequency>("FREQUENCY", "data_array, bins_array", "How many numbers fall in each interval.").over_arrays(),
+    host<probability>("PROB", "x_range, prob_range, lower_limit, [upper_limit]",
+                      "The chance of a value between two limits.")
+        .over_arrays()
+        .giving(result_kind::number),
+};
+const function_family family("Statistical", rows);
+
+constexpr function older_rows[] = {older_name("MODE", rows, "MODE.SNGL")};
+const function_family older("Compatibility", older_rows);
+
+}  // namespace
+}  // namespace filldown

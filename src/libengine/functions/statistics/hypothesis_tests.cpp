@@ -1,0 +1,110 @@
+// The t, F, z and chi-squared tests. Each gives a p-value.
+#include <cmath>
+
+#include "functions/distributions/older_name.hpp"
+#include "functions/host.hpp"
+#include "functions/statistics/samples.hpp"
+
+namespace filldown {
+namespace {
+
+/// The moments of an argument's numbers. An error among them goes to `error`, unless one is there already.
+moments measure(context& here, const operand& given, cell& error) {
+    const number_list list = collect_numbers(here, {&given, 1});
+    if (!error.is_error()) error = list.error;
+    return moments(list.numbers);
+}
+
+/// Not by T.DIST, which would truncate Welch's degrees of freedom.
+cell t_tails(context& here, double difference, double variance, double freedom, std::int64_t tails) {
+    if (!(variance > 0) || !(freedom > 0)) return error_code::div0;
+    const double t_squared = difference * difference / variance;
+    const cell both = call_with(here, "BETA.DIST", {freedom / (freedom + t_squared), freedom / 2, 0.5, true});
+    return both.is_error() ? both : both.number() * static_cast<double>(tails) / 2;
+}
+
+cell paired_t_test(context& here, const grid& first, const grid& second, std::int64_t tails) {
+    number_pairs pairs = collect_pairs(first, second);
+    if (pairs.error.is_error()) return pairs.error;
+    std::ranges::transform(pairs.first, pairs.second, pairs.first.begin(), std::minus());
+    const moments change(pairs.first);
+    return t_tails(here, change.mean, change.sample_variance() / change.count, change.count - 1, tails);
+}
+
+cell t_test(context& here, const operand& first, const operand& second, std::int64_t tails, std::int64_t type) {
+    enum : std::int64_t { paired = 1, equal_variances, unequal_variances };
+    if (tails < 1 || tails > 2 || type < paired || type > unequal_variances) return error_code::num;
+    if (type == paired) return paired_t_test(here, here.read(first), here.read(second), tails);
+    cell error;
+    const moments a = measure(here, first, error), b = measure(here, second, error);
+    if (error.is_error()) return error;
+    if (a.count == 0 || b.count == 0) return error_code::div0;
+    if (type == equal_variances) {
+        const double freedom = a.count + b.count - 2;
+        return t_tails(here, a.mean - b.mean, (a.squares + b.squares) / freedom * (1 / a.count + 1 / b.count), freedom,
+                       tails);
+    }
+    const double of_a = a.sample_variance() / a.count, of_b = b.sample_variance() / b.count;
+    const double freedom = (of_a + of_b) * (of_a + of_b) / (of_a * of_a / (a.count - 1) + of_b * of_b / (b.count - 1));
+    return t_tails(here, a.mean - b.mean, of_a + of_b, freedom, tails);
+}
+
+cell f_test(context& here, const operand& first, const operand& second) {
+    cell error;
+    moments a = measure(here, first, error), b = measure(here, second, error);
+    if (error.is_error()) return error;
+    if (a.squares == 0 || b.squares == 0) return error_code::div0;
+    if (a.sample_variance() < b.sample_variance()) std::swap(a, b);
+    const cell tail =
+        call_with(here, "F.DIST.RT", {a.sample_variance() / b.sample_variance(), a.count - 1, b.count - 1});
+    return tail.is_error() ? tail : 2 * std::min(tail.number(), 1 - tail.number());
+}
+
+cell z_test(context& here, const operand& array, double x, std::optional<double> sigma) {
+    cell error;
+    const moments sample = measure(here, array, error);
+    if (error.is_error()) return error;
+    if (sample.count == 0) return error_code::na;
+    if (sigma && *sigma <= 0) return error_code::num;
+    if (!sigma && sample.squares == 0) return error_code::div0;
+    const double deviation = sigma ? *sigma : std::sqrt(sample.sample_variance());
+    return call_with(here, "NORM.S.DIST", {(x - sample.mean) / (deviation / std::sqrt(sample.count)), true});
+}
+
+cell chi_squared_test(context& here, grid actual, grid expected) {
+    const number_pairs pairs = collect_pairs(actual, expected);
+    if (pairs.error.is_error()) return pairs.error;
+    if (actual.size() == 1) return error_code::na;
+    if (pairs.first.empty()) return error_code::div0;
+    double statistic = 0;
+    for (std::size_t index = 0; index < pairs.first.size(); ++index) {
+        if (pairs.second[index] == 0) return error_code::div0;
+        const double excess = pairs.first[index] - pairs.second[index];
+        statistic += excess * excess / pairs.second[index];
+    }
+    const std::size_t freedom =
+        std::max<std::size_t>(actual.rows() - 1, 1) * std::max<std::size_t>(actual.columns() - 1, 1);
+    return call_with(here, "CHISQ.DIST.RT", {statistic, freedom});
+}
+
+constexpr function numeric(function row) { return row.over_arrays().giving(result_kind::number); }
+
+constexpr function rows[] = {
+    numeric(host<t_test>("T.TEST", "array1, array2, tails, type", "Student's test of whether two means differ.")),
+    numeric(host<f_test>("F.TEST", "array1, array2", "The test of whether two variances differ.")),
+    numeric(host<z_test>("Z.TEST", "array, x, [sigma]", "The test of whether a mean is above a value.")),
+    numeric(host<chi_squared_test>("CHISQ.TEST", "actual_range, expected_range",
+                                   "The test of whether counts differ from those expected.")),
+};
+const function_family family("Statistical", rows);
+
+constexpr function older_rows[] = {
+    older_name("TTEST", rows, "T.TEST"),
+    older_name("FTEST", rows, "F.TEST"),
+    older_name("ZTEST", rows, "Z.TEST"),
+    older_name("CHITEST", rows, "CHISQ.TEST"),
+};
+const function_family older("Compatibility", older_rows);
+
+}  // namespace
+}  // namespace filldown

@@ -1,0 +1,116 @@
+// Statistics of paired numbers: correlation, the line of best fit, and sums of squares.
+#include <cmath>
+
+#include "functions/distributions/older_name.hpp"
+#include "functions/host.hpp"
+#include "functions/statistics/recall_pair.hpp"
+#include "functions/statistics/samples.hpp"
+
+namespace filldown {
+namespace {
+
+struct joint_moments {
+    moments y, x;
+    double products = 0;  ///< Of the distances from the means.
+    cell error;
+
+    explicit joint_moments(const number_pairs& pairs) : y(pairs.first), x(pairs.second), error(pairs.error) {
+        for (std::size_t index = 0; index < pairs.first.size(); ++index)
+            products += (pairs.first[index] - y.mean) * (pairs.second[index] - x.mean);
+    }
+
+    std::size_t bytes_held() const { return 0; }
+};
+
+joint_moments measure(context& here, const grid& ys, const grid& xs) {
+    return *recall_pair<joint_moments>(here, ys, xs, 0, [&] { return joint_moments(collect_pairs(ys, xs)); });
+}
+
+template <cell (*Statistic)(const joint_moments&)>
+cell of_pairs(context& here, grid ys, grid xs) {
+    const joint_moments both = measure(here, ys, xs);
+    return both.error.is_error() ? both.error : Statistic(both);
+}
+
+cell quotient(double dividend, double divisor) { return divisor > 0 ? cell(dividend / divisor) : error_code::div0; }
+
+cell correlation(const joint_moments& both) {
+    const cell ratio = quotient(both.products, std::sqrt(both.x.squares) * std::sqrt(both.y.squares));
+    return ratio.is_error() ? ratio : std::clamp(ratio.number(), -1.0, 1.0);
+}
+
+cell squared_correlation(const joint_moments& both) {
+    const cell ratio = correlation(both);
+    return ratio.is_error() ? ratio : ratio.number() * ratio.number();
+}
+
+template <int LostDegrees>
+cell covariance(const joint_moments& both) {
+    return quotient(both.products, both.x.count - LostDegrees);
+}
+
+cell slope(const joint_moments& both) { return quotient(both.products, both.x.squares); }
+
+cell line_at(const joint_moments& both, double x) {
+    const cell rise = slope(both);
+    return rise.is_error() ? rise : both.y.mean + rise.number() * (x - both.x.mean);
+}
+
+cell intercept(const joint_moments& both) { return line_at(both, 0); }
+
+cell forecast(context& here, double x, grid ys, grid xs) {
+    const joint_moments both = measure(here, ys, xs);
+    return both.error.is_error() ? both.error : line_at(both, x);
+}
+
+cell standard_error(const joint_moments& both) {
+    if (both.x.count < 3 || both.x.squares == 0) return error_code::div0;
+    const double residual = both.y.squares - both.products * both.products / both.x.squares;
+    return std::sqrt(std::max(residual, 0.0) / (both.x.count - 2));
+}
+
+template <double (*Term)(double, double)>
+cell sum_of_pairs(grid xs, grid ys) {
+    const number_pairs pairs = collect_pairs(xs, ys);
+    if (pairs.error.is_error()) return pairs.error;
+    if (pairs.first.empty()) return error_code::div0;
+    return std::inner_product(pairs.first.begin(), pairs.first.end(), pairs.second.begin(), 0.0, std::plus(), Term);
+}
+
+double difference_of_squares(double x, double y) { return x * x - y * y; }
+double sum_of_squares(double x, double y) { return x * x + y * y; }
+double squared_difference(double x, double y) { return (x - y) * (x - y); }
+
+template <auto Body>
+constexpr function row(std::string_view name, std::string_view signature, std::string_view help) {
+    return host<Body>(name, signature, help).over_arrays().giving(result_kind::number);
+}
+
+constexpr std::string_view arrays = "array1, array2", known = "known_ys, known_xs", terms = "array_x, array_y";
+
+constexpr function rows[] = {
+    row<of_pairs<correlation>>("CORREL", arrays, "The correlation of two lists."),
+    row<of_pairs<correlation>>("PEARSON", arrays, "The correlation of two lists."),
+    row<of_pairs<squared_correlation>>("RSQ", known, "The square of the correlation."),
+    row<of_pairs<covariance<0>>>("COVARIANCE.P", arrays, "The covariance of a whole population."),
+    row<of_pairs<covariance<1>>>("COVARIANCE.S", arrays, "The covariance, estimated from a sample."),
+    row<of_pairs<slope>>("SLOPE", known, "The slope of the line of best fit."),
+    row<of_pairs<intercept>>("INTERCEPT", known, "Where the line of best fit meets the y axis."),
+    row<of_pairs<standard_error>>("STEYX", known, "The standard error of the line of best fit."),
+    row<forecast>("FORECAST.LINEAR", "x, known_ys, known_xs", "A point on the line of best fit."),
+};
+const function_family family("Statistical", rows);
+
+constexpr function older_rows[] = {older_name("COVAR", rows, "COVARIANCE.P"),
+                                   older_name("FORECAST", rows, "FORECAST.LINEAR")};
+const function_family older("Compatibility", older_rows);
+
+constexpr function maths_rows[] = {
+    row<sum_of_pairs<difference_of_squares>>("SUMX2MY2", terms, "The total of the differences of squares."),
+    row<sum_of_pairs<sum_of_squares>>("SUMX2PY2", terms, "The total of the sums of squares."),
+    row<sum_of_pairs<squared_difference>>("SUMXMY2", terms, "The total of the squares of differences."),
+};
+const function_family maths("Math and trigonometry", maths_rows);
+
+}  // namespace
+}  // namespace filldown
