@@ -134,9 +134,9 @@ void calculation::set_formula(const area& cells, std::string_view text, formula_
     state_->changes.make_stale(cells);
 }
 
-void calculation::set_value(address at, cell value) {
-    state_->make_way(area::of(at));
-    if (value != state_->workbook.get(at)) state_->column_of(at).set(at.row, value);
+void calculation::set_value(const area& cells, cell value) {
+    state_->make_way(cells);
+    state_->fill(cells, value);
 }
 
 void calculation::set_values(address first, slice values) {

@@ -73,7 +73,8 @@ public:
     /// formula_failure, and then changes nothing.
     void set_formula(const area& cells, std::string_view text, formula_kind kind = formula_kind::dynamic,
                      unknown_names policy = unknown_names::refuse);
-    void set_value(address at, cell value);
+    void set_value(const area& cells, cell value);
+    void set_value(address at, cell value) { set_value(area::of(at), value); }
     /// Down from `first`. The values are adopted, not copied.
     void set_values(address first, slice values);
     /// Says that values were written straight into the book, in cells without formulas. Before the first

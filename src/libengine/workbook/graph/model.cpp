@@ -19,15 +19,26 @@ bool model::may_keep(address at, cell error) {
     return !stored.is_blank() && stored != error && !changes.edit_reaches(at);
 }
 
+void model::fill(const area& cells, cell value) const {
+    for (address top = cells.corner(); top.column <= cells.last_column; ++top.column) {
+        column_store& column = column_of(top);
+        const std::int32_t end_row =
+            value.is_blank() ? std::min(cells.last_row + 1, column.end_row()) : cells.last_row + 1;
+        if (end_row == top.row + 1) {
+            column.set(top.row, value);
+        } else if (end_row > top.row) {
+            const slice filled = column.reserve(top.row, end_row - top.row);
+            std::ranges::fill(filled.edit(), value);
+            filled.storage->add_types(value.type());
+        }
+    }
+}
+
 void model::vacate(const spill& placed) {
     const area& cells = placed.cells;
-    for (std::size_t offset = 0; offset < cells.columns(); ++offset) {
-        const std::size_t skipped = offset == 0 ? 1 : 0;
-        const address top = cells.part(skipped, offset, 1, 1).corner();
-        const slice spilled = column_of(top).reserve(top.row, cells.rows() - skipped);
-        std::ranges::fill(spilled.edit(), cell());
-        spilled.storage->add_types(value_type::blank);
-    }
+    const cell anchor = workbook.get(cells.corner());
+    fill(cells, cell());
+    fill(area::of(cells.corner()), anchor);
     for (const spill& other : graph.spills.meeting(cells)) {
         if (!other.is_placed) changes.make_stale(other.filled());
     }

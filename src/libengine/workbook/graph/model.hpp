@@ -22,7 +22,8 @@ struct model {
     std::optional<cell_formula> formula_at(address at) const;
     /// Whether a cell that cannot be computed has a stored value, other than `error`, that no edit has put in doubt.
     bool may_keep(address at, cell error);
-
+    /// Writes to the book, and tells nobody. Blanks do not lengthen a column.
+    void fill(const area& cells, cell value) const;
     /// Blanks the cells that an array fills, but for its anchor, and has the arrays that they blocked try again.
     void vacate(const spill& placed);
 };

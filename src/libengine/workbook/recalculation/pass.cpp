@@ -183,7 +183,7 @@ private:
             const outcome result = evaluate_row(here_, target);
             results_.store(target, result);
             if (result.value.as_matrix() != nullptr && target.row == work.cells.first_row && never_spills(work)) {
-                fill_down(work);
+                model_.fill(work.cells, error_code::spill);
                 break;
             }
         }
@@ -198,11 +198,6 @@ private:
                results_.is_in_table(*work.holder, work.origin_in(work.cells.last_row)) &&
                (has_fixed_shape(*formulas.formula) ||
                 !varies_by_row(*formulas.formula, formulas.mode, model_.workbook));
-    }
-
-    void fill_down(const task& work) {
-        const slice cells = model_.column_of(work.cells.corner()).reserve(work.cells.first_row, work.cells.rows());
-        std::ranges::fill(cells.edit(), cell(cells.cells()[0]));
     }
 
     void finish_interpreted(const task& work, std::string_view reason) {

@@ -1,0 +1,115 @@
+// A workbook: load or create it, change cells, read results, save it.
+//
+//     auto book = filldown::workbook::load("loan.xlsx");
+//     book.set("Inputs!B2", 0.05);
+//     std::cout << filldown::to_string(book.get("payment"));
+#pragma once
+
+#include <concepts>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "filldown/column.hpp"
+#include "filldown/engine.hpp"
+
+namespace filldown {
+
+/// A function of the embedding program's own, which formulas call by its name.
+struct own_function {
+    /// Not the name of one of Excel's functions.
+    std::string name;
+    /// Gets a column for each argument, with a row for each result: all the rows of a long run, or all the cells of an
+    /// array. The columns are valid only during the call. Several threads may call it at once, and an exception that it
+    /// throws ends the recalculation.
+    std::function<void(std::span<const column> arguments, std::span<value> results)> body;
+    /// Whether every recalculation must call it, and not only one that changes its arguments.
+    bool is_volatile = false;
+};
+
+struct workbook_options {
+    engine where = engine::shared();
+    std::vector<own_function> functions;
+    /// Decides RAND. By default each recalculation draws afresh.
+    std::optional<std::uint64_t> seed;
+    /// NOW, as a date serial of the 1900 system. By default the local time.
+    std::optional<double> now;
+    /// Told now and then how many cells are done, and of how many. If it returns false, the call that was recalculating
+    /// throws `failure`, and the next one takes up the work.
+    std::function<bool(std::uint64_t done, std::uint64_t total)> progress;
+};
+
+/// Cells that could not be computed.
+struct workbook_problem {
+    std::vector<std::string> cells;   ///< Such as "Sheet1!B2:B9".
+    std::string cause;                ///< "circular reference", or what the formula needs.
+    bool kept_stored_values = false;  ///< Otherwise they hold an error value.
+};
+
+/// A `place` is "Sheet1!B2", "B2:C9" on the first sheet, "Sales[price]", a defined name, or "B2#" for all that B2
+/// spills. One that names no cells throws usage_failure. Whatever reads values first computes what is out of date, and
+/// nothing else. One thread at a time may use a workbook.
+class workbook {
+public:
+    /// With one empty sheet, "Sheet1".
+    explicit workbook(workbook_options options = {});
+    /// Reads an .xlsx or .xlsm file. Throws failure, with the path and the cause.
+    static workbook load(const std::string& path, workbook_options options = {});
+    workbook(workbook&&) noexcept;
+    workbook& operator=(workbook&&) noexcept;
+    ~workbook();
+
+    std::vector<std::string> sheet_names() const;
+    void add_sheet(std::string name);
+    /// Adds or changes a name of the whole workbook: a range, a constant, a formula or a LAMBDA.
+    void define_name(std::string name, std::string_view formula);
+    /// Has circular references iterated until no cell changes by `largest_change`, instead of reported. It is not
+    /// saved.
+    void iterate(std::uint32_t most_iterations = 100, double largest_change = 0.001);
+
+    // Each edit replaces what its cells held. One that throws changes nothing: formula_failure for a formula that does
+    // not parse, and usage_failure for part of an array formula.
+
+    /// Gives every cell of the place this value. Text stays text, whatever it looks like, and `blank()` clears.
+    void set(std::string_view place, const value& constant);
+    template <std::integral Integer>
+    requires(!std::same_as<Integer, bool>) void set(std::string_view place, Integer number) {
+        set(place, value(static_cast<double>(number)));
+    }
+    /// Copies the values, down from the first cell of the place.
+    void set_column(std::string_view place, const column& values);
+    /// As typed into the first cell of the place, and filled down and right. An array spills.
+    void set_formula(std::string_view place, std::string_view formula);
+    /// One formula over the whole place, as entered with Ctrl+Shift+Enter.
+    void set_array_formula(std::string_view place, std::string_view formula);
+    /// As if typed into Excel: "=A1*2" is a formula, "5%" and "2030-01-31" are numbers, "'007" is text, "" clears.
+    void enter(std::string_view place, std::string_view typed);
+
+    /// The value of one cell.
+    value get(std::string_view place);
+    /// A copy of the values, a column at a time. Whole columns, as in "A:C", end at the last row that one of them uses.
+    std::vector<column> get_columns(std::string_view place);
+    /// A cell's formula, with its "=".
+    std::optional<std::string> get_formula(std::string_view place);
+
+    /// Computes what is out of date now, and volatile formulas such as RAND and NOW even if nothing is.
+    void recalculate();
+    std::vector<workbook_problem> problems();
+    /// Writes the file whole or not at all. Of a file that was loaded, only values and edited cells change.
+    void save(const std::string& path);
+
+    /// For the library's own use.
+    struct state;
+    state& held() { return *state_; }
+
+private:
+    explicit workbook(std::unique_ptr<state> made);
+
+    std::unique_ptr<state> state_;
+};
+
+}  // namespace filldown

@@ -1,0 +1,258 @@
+// The public workbook, over a book, its calculation and its file.
+#include "filldown/workbook.hpp"
+
+#include <absl/strings/ascii.h>
+#include <fmt/core.h>
+
+#include <random>
+
+#include "api/column_contents.hpp"
+#include "api/own_function.hpp"
+#include "api/workbook_state.hpp"
+#include "engine/dispatcher.hpp"
+#include "filldown/failure.hpp"
+#include "formula/place.hpp"
+#include "formula/spelling.hpp"
+#include "formula/symbols.hpp"
+#include "io/output_file.hpp"
+#include "support/parallel.hpp"
+#include "value/calendar.hpp"
+#include "value/conversion.hpp"
+#include "value/unicode.hpp"
+#include "workbook/user_input.hpp"
+
+namespace filldown {
+namespace {
+
+constexpr std::size_t longest_sheet_name = 31, longest_name = 255;
+
+void check_sheet_name(const std::string& name, const book& cells) {
+    if (name.empty() || utf16_length(name) > longest_sheet_name ||
+        name.find_first_of("[]:*?/\\") != std::string::npos || name.front() == '\'' || name.back() == '\'') {
+        throw usage_failure(
+            fmt::format("'{}' cannot name a sheet: Excel allows 1 to {} characters, none of []:*?/\\, and no "
+                        "apostrophe at either end",
+                        name, longest_sheet_name));
+    }
+    if (find_sheet(cells, name)) throw usage_failure(fmt::format("there is already a sheet named '{}'", name));
+}
+
+void check_name(const std::string& name, const book& cells) {
+    const auto may_start = [](unsigned char letter) {
+        return absl::ascii_isalpha(letter) || letter == '_' || letter >= 0x80;
+    };
+    const auto may_follow = [&](unsigned char letter) {
+        return may_start(letter) || absl::ascii_isdigit(letter) || letter == '.';
+    };
+    const auto is_cell = [&](notation style) {
+        const std::optional<expression> place = parse_place(name, cells, {}, style);
+        return place && place->kind == expression_kind::reference;
+    };
+    if (name.empty() || utf16_length(name) > longest_name || !may_start(name[0]) ||
+        !std::ranges::all_of(name, may_follow) || text_to_boolean(name) || is_cell(notation::a1) ||
+        is_cell(notation::r1c1)) {
+        throw usage_failure(fmt::format(
+            "'{}' cannot be a name: use letters, digits, _ and ., and nothing that reads as a cell or a table", name));
+    }
+}
+
+/// With texts of its own, since the book's may be compacted.
+column copy_of(const slice& values, const text_pool& source) {
+    const slice copy = slice::copy_of(values.cells());
+    if (!copy.types().has(value_type::text)) return make_column(copy);
+    const auto texts = std::make_shared<text_pool>();
+    text_pool::writer writer(*texts);
+    for (cell& each : copy.edit()) {
+        if (each.is_text()) each = writer.add(source.view(each));
+    }
+    return make_column(copy, texts);
+}
+
+std::size_t rows_in_use(const area& cells, const book& source) {
+    const grid values(source, cells);
+    std::size_t rows = values.used_rows();
+    const auto is_blank = [&](std::size_t row) {
+        for (std::size_t column = 0; column < values.used_columns(); ++column) {
+            if (!values.at(row, column).is_blank()) return false;
+        }
+        return true;
+    };
+    while (rows > 0 && is_blank(rows - 1)) --rows;
+    return rows;
+}
+
+}  // namespace
+
+workbook::state::state(workbook_options chosen) : options(std::move(chosen)), formulas(cells, options.where.engines()) {
+    for (const own_function& own : options.functions) {
+        check_name(own.name, cells);
+        if (find_function(absl::AsciiStrToUpper(own.name)) != nullptr) {
+            throw usage_failure(fmt::format("{} is one of Excel's functions", own.name));
+        }
+        cells.functions.push_back(make_function(own));
+    }
+    formulas.settings.progress = options.progress;
+}
+
+void workbook::state::recalculate() {
+    static thread_local std::mt19937_64 seeds(std::random_device{}());
+    cells.settings.seed = options.seed ? *options.seed : seeds();
+    cells.settings.now = options.now ? *options.now : local_time(date_system::from_1900);
+    if (!formulas.recalculate()) throw failure("the recalculation was stopped");
+    formulas.compact_texts();
+}
+
+area workbook::state::find(std::string_view place) {
+    if (place.ends_with('#')) bring_up_to_date();
+    return find_cells(place, cells, formulas);
+}
+
+address workbook::state::find_one(std::string_view place) {
+    const area found = find(place);
+    if (!found.is_single()) throw usage_failure(fmt::format("{} is more than one cell", cells.describe(found)));
+    return found.corner();
+}
+
+workbook::workbook(std::unique_ptr<state> made) : state_(std::move(made)) {}
+
+workbook::workbook(workbook_options options) : workbook(std::make_unique<state>(std::move(options))) {
+    add_sheet("Sheet1");
+}
+
+workbook workbook::load(const std::string& path, workbook_options options) {
+    auto loaded = std::make_unique<state>(std::move(options));
+    with_threads(loaded->options.where.engines().options().threads,
+                 [&] { loaded->file = xlsx_file(path, loaded->cells, loaded->formulas); });
+    return workbook(std::move(loaded));
+}
+
+workbook::workbook(workbook&&) noexcept = default;
+workbook& workbook::operator=(workbook&&) noexcept = default;
+workbook::~workbook() = default;
+
+std::vector<std::string> workbook::sheet_names() const {
+    std::vector<std::string> names;
+    for (const sheet& each : state_->cells.sheets) {
+        if (each.external_link == 0) names.push_back(each.name);
+    }
+    return names;
+}
+
+void workbook::add_sheet(std::string name) {
+    check_sheet_name(name, state_->cells);
+    state_->cells.add_sheet(std::move(name));
+}
+
+void workbook::define_name(std::string name, std::string_view formula) {
+    book& cells = state_->cells;
+    const std::optional<std::uint32_t> known = find_name(cells, name, std::nullopt);
+    if (!known) {
+        check_name(name, cells);
+        // It is there before its formula is read, so that a LAMBDA can call itself.
+        cells.names.push_back({.name = name});
+    }
+    try {
+        expression parsed = parse_formula(formula, cells, {reference::own_sheet, 0, 0}, unknown_names::refuse);
+        cells.names[known.value_or(cells.names.size() - 1)].formula = std::move(parsed);
+    } catch (const formula_failure&) {
+        if (!known) cells.names.pop_back();
+        throw;
+    }
+    state_->file.define_name(std::move(name), std::nullopt, std::string(formula));
+    if (known) state_->formulas.everything_changed();
+}
+
+void workbook::iterate(std::uint32_t most_iterations, double largest_change) {
+    calculation_settings& settings = state_->formulas.settings;
+    settings.iterate = true;
+    settings.most_iterations = most_iterations;
+    settings.largest_change = largest_change;
+    state_->formulas.everything_changed();
+}
+
+void workbook::set(std::string_view place, const value& constant) {
+    const area target = state_->find(place);
+    check_editable(target, state_->cells);
+    if (const auto* text = std::get_if<std::string>(&constant)) check_length(*text);
+    state_->formulas.set_value(target, to_cell(constant, state_->cells.texts));
+}
+
+void workbook::set_column(std::string_view place, const column& values) {
+    book& cells = state_->cells;
+    const address top = state_->find(place).corner();
+    if (values.size() > static_cast<std::size_t>(cells.sheets[top.sheet].row_limit - top.row)) {
+        throw usage_failure(fmt::format("{} values do not fit below {}", values.size(), cells.describe(area::of(top))));
+    }
+    check_editable(area::of(top), cells);
+    if (const column::contents& held = values.held(); held.texts != nullptr) {
+        for (const cell text : held.distinct_texts()) check_length(held.texts->view(text));
+    }
+    const slice imported = import_column(values, cells.texts, state_->options.where.engines());
+    state_->formulas.set_values(top, slice::copy_of(imported.cells()));
+}
+
+void workbook::set_formula(std::string_view place, std::string_view formula) {
+    const area target = state_->find(place);
+    check_editable(target, state_->cells);
+    state_->formulas.set_formula(target, formula);
+}
+
+void workbook::set_array_formula(std::string_view place, std::string_view formula) {
+    const area target = state_->find(place);
+    check_editable(target, state_->cells);
+    state_->formulas.set_formula(target, formula, formula_kind::array);
+}
+
+void workbook::enter(std::string_view place, std::string_view typed) {
+    enter_typed(state_->find(place), typed, state_->cells, state_->formulas);
+}
+
+value workbook::get(std::string_view place) {
+    const address at = state_->find_one(place);
+    state_->bring_up_to_date();
+    return to_value(state_->cells.get(at), state_->cells.texts);
+}
+
+std::vector<column> workbook::get_columns(std::string_view place) {
+    const book& cells = state_->cells;
+    const area wanted = state_->find(place);
+    state_->bring_up_to_date();
+    const bool is_whole = wanted.rows() == static_cast<std::size_t>(cells.sheets[wanted.sheet].row_limit);
+    const std::size_t rows = is_whole ? rows_in_use(wanted, cells) : wanted.rows();
+    if (!matrix::fits(rows, wanted.columns())) {
+        throw usage_failure(fmt::format("{} is more than {} cells", cells.describe(wanted), largest_array));
+    }
+    std::vector<column> columns;
+    for (std::size_t offset = 0; offset < wanted.columns(); ++offset) {
+        columns.push_back(
+            copy_of(cells.view(wanted.part(0, offset, std::max<std::size_t>(rows, 1), 1)).part(0, rows), cells.texts));
+    }
+    return columns;
+}
+
+std::optional<std::string> workbook::get_formula(std::string_view place) {
+    const std::optional<cell_formula> found = state_->formulas.formula_at(state_->find_one(place));
+    return found ? std::optional('=' + displayed_formula(found->text)) : std::nullopt;
+}
+
+void workbook::recalculate() { state_->recalculate(); }
+
+std::vector<workbook_problem> workbook::problems() {
+    state_->bring_up_to_date();
+    std::vector<workbook_problem> listed;
+    for (const calculation_problem& found : state_->formulas.problems()) {
+        listed.push_back({{}, found.cause, found.kept_stored_values});
+        for (const area& cells : found.cells) listed.back().cells.push_back(state_->cells.describe(cells));
+    }
+    return listed;
+}
+
+void workbook::save(const std::string& path) {
+    state_->file.check_output(path);
+    output_file output(path);
+    state_->bring_up_to_date();
+    with_threads(state_->options.where.engines().options().threads,
+                 [&] { state_->file.save(output, state_->cells, state_->formulas); });
+}
+
+}  // namespace filldown

@@ -1,0 +1,27 @@
+// What a public `workbook` holds.
+#pragma once
+
+#include "filldown/workbook.hpp"
+#include "io/xlsx/xlsx.hpp"
+#include "workbook/calculation.hpp"
+
+namespace filldown {
+
+struct workbook::state {
+    explicit state(workbook_options chosen);
+
+    workbook_options options;
+    book cells;
+    calculation formulas;
+    xlsx_file file;
+
+    void recalculate();
+    void bring_up_to_date() {
+        if (formulas.is_out_of_date()) recalculate();
+    }
+    /// The extent of a spill is known only after calculating.
+    area find(std::string_view place);
+    address find_one(std::string_view place);
+};
+
+}  // namespace filldown
