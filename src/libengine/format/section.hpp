@@ -21,6 +21,7 @@ enum class token_kind : std::uint8_t {
     numerator_digit,
     denominator_digit,
     fixed_denominator,
+    fixed_point,  ///< All the digits and marks of a number as common as "#,##0.00", which is written in one go.
     point,
     comma,
     percent,

@@ -68,6 +68,23 @@ bool settle_fraction(section& part, std::size_t slash) {
     return true;
 }
 
+void merge_fixed_point(section& part) {
+    if (part.whole.empty() || part.whole.find_first_not_of('#') != part.whole.size() - 1 || part.whole.back() != '0')
+        return;
+    if (part.decimals.find_first_not_of('0') != std::string::npos ||
+        part.decimals.empty() == has(part, token_kind::point))
+        return;
+    const auto is_in_number = [](const token& each) {
+        return each.kind == token_kind::whole_digit || each.kind == token_kind::decimal_digit ||
+               each.kind == token_kind::point || each.text.empty();
+    };
+    const auto first = std::ranges::find_if(part.tokens, is_placeholder);
+    const auto last = std::find_if_not(first, part.tokens.end(), is_in_number);
+    if (std::any_of(last, part.tokens.end(), is_in_number)) return;
+    *first = {token_kind::fixed_point};
+    part.tokens.erase(first + 1, last);
+}
+
 bool settle_number(section& part) {
     settle_commas(part);
     const token_span tokens = part.tokens;
@@ -82,7 +99,10 @@ bool settle_number(section& part) {
     for (token& each : tokens.subspan(std::min(point + 1, tokens.size()))) {
         if (each.kind == token_kind::point) each.kind = token_kind::literal;
     }
-    if (exponent == tokens.size()) return true;
+    if (exponent == tokens.size()) {
+        merge_fixed_point(part);
+        return true;
+    }
     part.shape = layout::scientific;
     return !part.exponent.empty() && !(part.whole.empty() && part.decimals.empty());
 }

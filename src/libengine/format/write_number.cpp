@@ -30,7 +30,9 @@ void write_surplus_digits(std::string& out, int placeholders, const decimal_digi
 
 void write_token(std::string& out, const section& part, std::string_view whole, const token& each,
                  const decimal_digits& number) {
-    if (each.kind == token_kind::whole_digit) {
+    if (each.kind == token_kind::fixed_point) {
+        number.append_fixed(out, static_cast<int>(part.decimals.size()), part.groups_thousands);
+    } else if (each.kind == token_kind::whole_digit) {
         write_whole_digit(out, whole, each.number, number, part.groups_thousands);
     } else if (each.kind == token_kind::point) {
         if (whole.empty()) write_surplus_digits(out, 0, number, false);
@@ -75,9 +77,8 @@ void write_whole_digit(std::string& out, std::string_view placeholders, int inde
 }
 
 decimal_digits shown_decimal(const section& part, double size) {
-    decimal_digits shown(size);
+    decimal_digits shown(size, static_cast<int>(part.decimals.size()) + part.shift);
     shown.shift(part.shift);
-    shown.round_to_places(static_cast<int>(part.decimals.size()));
     return shown;
 }
 

@@ -37,9 +37,7 @@ decimal_digits::decimal_digits(double number) {
         const int binary_exponent = static_cast<int>(std::bit_cast<std::uint64_t>(size) >> 52) - 1023;
         int places = precision - 1 - (binary_exponent * 1233 >> 12);
         if (size * powers_of_ten[places] >= 1e15) --places;
-        const std::uint64_t scaled = rounded_product(size, powers_of_ten[places]);
-        count_ = static_cast<int>(std::to_chars(digits_.begin(), digits_.end(), scaled).ptr - digits_.begin());
-        point_ = count_ - places;
+        set_whole(rounded_product(size, powers_of_ten[places]), places);
     } else {
         std::array<char, 24> text{};  // d.dddddddddddddde+dd
         const char* end = std::to_chars(text.begin(), text.end(), size, std::chars_format::scientific, 14).ptr;
@@ -48,7 +46,28 @@ decimal_digits::decimal_digits(double number) {
         count_ = precision;
         std::from_chars(&text[18], end, point_);
         point_ = (text[17] == '-' ? -point_ : point_) + 1;
+        drop_final_zeros();
     }
+}
+
+decimal_digits::decimal_digits(double number, int places) {
+    if (places >= 0 && places < std::ssize(powers_of_ten)) {
+        const double raised = std::abs(number) * powers_of_ten[places] + 0.5;
+        const auto whole = static_cast<std::int64_t>(std::min(raised, 1e15));
+        // Only beside a half does it matter that the number is first rounded to 15 digits.
+        const double margin = raised * 1e-14;
+        if (std::abs(raised - static_cast<double>(whole) - 0.5) < 0.5 - margin) {
+            set_whole(whole, places);
+            return;
+        }
+    }
+    *this = decimal_digits(number);
+    round_to_places(places);
+}
+
+void decimal_digits::set_whole(std::uint64_t scaled, int places) {
+    count_ = static_cast<int>(std::to_chars(digits_.begin(), digits_.end(), scaled).ptr - digits_.begin());
+    point_ = count_ - places;
     drop_final_zeros();
 }
 
@@ -76,11 +95,18 @@ double decimal_digits::to_double() const {
     return number;
 }
 
-void decimal_digits::append_plain(std::string& text) const {
-    for (int power = std::max(point_, 1) - 1; power >= std::min(point_ - count_, 0); --power) {
-        if (power == -1) text += '.';
-        text += at_power(power);
+void decimal_digits::append_plain(std::string& text) const { append_fixed(text, std::max(count_ - point_, 0), false); }
+
+void decimal_digits::append_fixed(std::string& text, int places, bool groups_thousands) const {
+    const int whole = std::max(point_, 1);
+    const int length = whole + (groups_thousands ? (whole - 1) / 3 : 0) + (places > 0 ? places + 1 : 0);
+    text.append(length, '.');
+    char* out = &text.end()[-length];
+    for (int power = whole - 1; power >= 0; --power) {
+        *out++ = at_power(power);
+        if (groups_thousands && power > 0 && power % 3 == 0) *out++ = ',';
     }
+    for (int place = 1; place <= places; ++place) out[place] = at_power(-place);
 }
 
 void decimal_digits::append_scientific(std::string& text, int width) const {

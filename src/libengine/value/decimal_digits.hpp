@@ -14,6 +14,8 @@ public:
 
     /// The sign is dropped.
     explicit decimal_digits(double number);
+    /// As `round_to_places` would leave it, but sooner.
+    decimal_digits(double number, int places);
 
     /// From the first that is not zero to the last; none for 0.
     std::string_view digits() const { return {digits_.data(), static_cast<std::size_t>(count_)}; }
@@ -38,10 +40,13 @@ public:
     /// As "0.00125" or "125000".
     void append_plain(std::string& text) const;
     int plain_length() const { return std::max(point_, 1) + (count_ > point_ ? count_ - point_ + 1 : 0); }
+    /// As "1,234.50". Digits beyond the places are left out.
+    void append_fixed(std::string& text, int places, bool groups_thousands) const;
     /// As "1.25E-03", rounded to fit in `width` characters.
     void append_scientific(std::string& text, int width) const;
 
 private:
+    void set_whole(std::uint64_t scaled, int places);
     void drop_final_zeros();
 
     std::array<char, 16> digits_{};

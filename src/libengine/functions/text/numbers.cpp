@@ -36,16 +36,12 @@ cell with_places(context& here, decimal_digits rounded, std::int64_t places, std
     constexpr int most_places = 127;
     if (places > most_places) return error_code::value;
     std::string& out = scratch_text(before);
-    format::write_whole_digit(out, "0", 0, rounded, grouped);
-    if (places > 0) out += '.';
-    for (int place = 1; place <= places; ++place) out += rounded.at_power(-place);
+    rounded.append_fixed(out, static_cast<int>(std::max<std::int64_t>(places, 0)), grouped);
     return here.make_text(out += after);
 }
 
 decimal_digits rounded_to(double number, std::int64_t places) {
-    decimal_digits digits(number);
-    digits.round_to_places(static_cast<int>(std::clamp<std::int64_t>(places, -400, 400)));
-    return digits;
+    return {number, static_cast<int>(std::clamp<std::int64_t>(places, -400, 400))};
 }
 
 cell fixed(context& here, double number, std::int64_t places, bool no_commas) {
