@@ -21,16 +21,21 @@ cell percent_of(context& here, const operand& subset, const operand& all) {
     return apply_lane(here, divide, std::array{sum_of(here, subset), sum_of(here, all)});
 }
 
-/// The values to summarise, and which of their rows are records.
+/// The values to summarise, and which of their rows are records. A measure is one function of one column of values.
 class record_source {
 public:
     record_source(context& here, const grid& values, const operand& callable)
-        : here_(here), values_(values), callable_(callable) {}
+        : here_(here), values_(values), functions_(callable) {}
 
     /// Returns an error if the arguments do not go together.
     cell load(std::initializer_list<grid> field_sets, optional_integer field_headers,
               const std::optional<grid>& filter) {
-        if (!is_lambda_of(callable_, 1) && !is_lambda_of(callable_, 2)) return error_in(callable_);
+        for (const operand& callable : functions_.callables) {
+            if (!is_lambda_of(callable, 1) && !is_lambda_of(callable, 2)) return error_in(callable);
+        }
+        const std::size_t narrower = std::min(values_.columns(), functions_.callables.size());
+        const bool are_matched = narrower == 1 || values_.columns() == functions_.callables.size();
+        if (functions_.along == axis::rows || !are_matched) return error_code::value;
         if (field_headers && (*field_headers < 0 || *field_headers > 3)) return error_code::value;
         height_ = std::max<std::size_t>(values_.used_rows(), 1);
         for (const grid& fields : field_sets) {
@@ -48,18 +53,27 @@ public:
     }
 
     matrix read(const grid& fields) const { return lines_of(fields, axis::rows, 0, height_).to_matrix(); }
-    std::size_t width() const { return values_.columns(); }
+    /// How many measures there are.
+    std::size_t width() const { return std::max(values_.columns(), functions_.callables.size()); }
+    /// Of function names, and of field names.
+    std::size_t heading_rows() const { return (names_functions() ? 1 : 0) + (shows_headers ? 1 : 0); }
+    bool names_functions() const { return functions_.along.has_value(); }
 
     cell header(const grid& cells, std::size_t column, std::string_view stem) const {
         return has_headers_ ? cells.at(0, column) : here_.make_text(std::string(stem) + std::to_string(column + 1));
     }
-    cell value_header(std::size_t column) const { return header(values_, column, "Value "); }
+    cell value_header(std::size_t measure) const { return header(values_, measure % values_.columns(), "Value "); }
+    std::string_view function_name(std::size_t measure) const {
+        const expression& definition = *callable_of(measure).as_lambda()->definition;
+        return definition.kind == expression_kind::function_name ? definition.callee->name : "CUSTOM";
+    }
 
     /// `whole` holds the part. It is the second argument of a function that takes two, and must stay where it is.
-    cell summarise(const line_list& part, const line_list& whole, std::size_t column) {
-        const operand arguments[] = {values_of(part, column),
-                                     is_lambda_of(callable_, 1) ? operand() : whole_of(whole, column)};
-        const operand result = invoke(here_, callable_, {arguments, arguments[1].is_omitted() ? 1U : 2U});
+    cell summarise(const line_list& part, const line_list& whole, std::size_t measure) {
+        const operand& callable = callable_of(measure);
+        const operand arguments[] = {values_of(part, measure),
+                                     is_lambda_of(callable, 1) ? operand() : whole_of(whole, measure)};
+        const operand result = invoke(here_, callable, {arguments, arguments[1].is_omitted() ? 1U : 2U});
         return one_value(here_, result).value_or(error_code::calc);
     }
 
@@ -78,23 +92,27 @@ private:
         return records.empty() ? error_code::calc : cell();
     }
 
-    operand values_of(const line_list& chosen, std::size_t column) const {
-        return gather_lines(values_.column(column), axis::rows, chosen);
+    const operand& callable_of(std::size_t measure) const {
+        return functions_.callables[measure % functions_.callables.size()];
+    }
+
+    operand values_of(const line_list& chosen, std::size_t measure) const {
+        return gather_lines(values_.column(measure % values_.columns()), axis::rows, chosen);
     }
 
     /// Gathered once for all its parts. PERCENTOF needs only the sum.
-    const operand& whole_of(const line_list& whole, std::size_t column) {
-        operand& kept = wholes_[{&whole, column}];
+    const operand& whole_of(const line_list& whole, std::size_t measure) {
+        operand& kept = wholes_[{&whole, measure}];
         if (kept.is_omitted()) {
-            kept = values_of(whole, column);
-            if (callable_.as_lambda()->definition->callee->name == "PERCENTOF") kept = sum_of(here_, kept);
+            kept = values_of(whole, measure);
+            if (function_name(measure) == "PERCENTOF") kept = sum_of(here_, kept);
         }
         return kept;
     }
 
     context& here_;
     grid values_;
-    const operand& callable_;
+    lambda_stack functions_;
     std::size_t height_ = 0;
     bool has_headers_ = false;
     std::map<std::pair<const line_list*, std::size_t>, operand> wholes_;
@@ -143,15 +161,19 @@ private:
     cell total_label_;
 };
 
-/// Writes the labels of the rows, under the names of their fields if those are shown.
-void write_side(matrix& result, const margin& side, const record_source& source, const grid& fields) {
+/// Writes the labels of the rows, and the heading rows just above them.
+void write_side(context& here, matrix& result, const margin& side, const record_source& source, const grid& fields) {
     const std::size_t top = result.rows - side.size();
     for (std::size_t field = 0; field < side.field_count(); ++field) {
         if (source.shows_headers) result.at(top - 1, field) = source.header(fields, field, "Row Field ");
         for (std::size_t line = 0; line < side.size(); ++line) result.at(top + line, field) = side.label(line, field);
     }
-    for (std::size_t column = side.field_count(); source.shows_headers && column < result.columns; ++column)
-        result.at(top - 1, column) = source.value_header((column - side.field_count()) % source.width());
+    for (std::size_t column = side.field_count(); column < result.columns; ++column) {
+        const std::size_t measure = (column - side.field_count()) % source.width();
+        if (source.names_functions())
+            result.at(top - source.heading_rows(), column) = here.make_text(source.function_name(measure));
+        if (source.shows_headers) result.at(top - 1, column) = source.value_header(measure);
+    }
 }
 
 operand group_by(context& here, grid fields, grid values, const operand& callable, optional_integer field_headers,
@@ -162,10 +184,10 @@ operand group_by(context& here, grid fields, grid values, const operand& callabl
     const auto options = read_options(here, fields.columns(), source.width(), total_depth, sort_order, is_flat);
     if (!options) return error_code::value;
     const margin side(here, source, fields, *options);
-    const std::size_t top = source.shows_headers ? 1 : 0;
+    const std::size_t top = source.heading_rows();
     if (!matrix::fits(top + side.size(), fields.columns() + source.width())) return error_code::num;
-    matrix result(top + side.size(), fields.columns() + source.width());
-    write_side(result, side, source, fields);
+    matrix result(top + side.size(), fields.columns() + source.width(), empty_text);
+    write_side(here, result, side, source, fields);
     for (std::size_t line = 0; line < side.size() && !here.blocked; ++line) {
         const line_list& records = side.groups()[side.group_at(line)].records;
         for (std::size_t column = 0; column < source.width(); ++column)
@@ -241,10 +263,11 @@ operand pivot_by(context& here, grid row_fields, grid column_fields, grid values
         return error_code::value;
 
     const margin side(here, source, row_fields, *row_options), head(here, source, column_fields, *column_options);
-    const std::size_t top = head.field_count() + (source.shows_headers ? 2 : 0), left = side.field_count();
+    const std::size_t top = head.field_count() + (source.shows_headers ? 1 : 0) + source.heading_rows(),
+                      left = side.field_count();
     if (!matrix::fits(top + side.size(), left + head.size() * source.width())) return error_code::num;
     matrix result(top + side.size(), left + head.size() * source.width(), empty_text);
-    write_side(result, side, source, row_fields);
+    write_side(here, result, side, source, row_fields);
     write_head(here, result, head, source, column_fields);
     const crossings shared(side, head);
     for (std::size_t row = 0; row < side.size() && !here.blocked; ++row) {

@@ -1,6 +1,7 @@
 // Calls the lambda that a function such as MAP or GROUPBY was given.
 #pragma once
 
+#include "functions/arrays/lines.hpp"
 #include "functions/interpreter.hpp"
 
 namespace filldown {
@@ -18,6 +19,7 @@ inline bool accepts(const lambda& callable, std::size_t count) {
     const expression& definition = *callable.definition;
     if (definition.kind == expression_kind::function_name)
         return count >= definition.callee->least_arguments && count <= definition.callee->most_arguments;
+    if (definition.operands.empty()) return false;
     const std::size_t parameters = definition.operands.size() - 1;
     const auto is_optional = [](const expression& declared) { return declared.value == cell(true); };
     return count <= parameters &&
@@ -27,5 +29,30 @@ inline bool accepts(const lambda& callable, std::size_t count) {
 inline bool is_lambda_of(const operand& callable, std::size_t count) {
     return callable.as_lambda() != nullptr && accepts(*callable.as_lambda(), count);
 }
+
+/// What HSTACK(SUM,MAX) gives. Cells cannot hold lambdas, so it is a lambda with no body that has captured the others.
+inline operand stack_lambdas(std::span<const operand> callables, axis along) {
+    static const expression no_body;
+    std::shared_ptr<const local_variable> list;
+    for (auto each = callables.rbegin(); each != callables.rend(); ++each)
+        list = std::make_shared<const local_variable>(local_variable{static_cast<std::uint32_t>(along), *each, list});
+    return std::make_shared<const lambda>(lambda{&no_body, list});
+}
+
+struct lambda_stack {
+    std::vector<operand> callables;
+    std::optional<axis> along;  ///< Nothing if the operand was no stack, and so is the only callable.
+
+    explicit lambda_stack(const operand& given) {
+        const lambda* stack = given.as_lambda();
+        if (stack == nullptr || stack->definition->kind != expression_kind::omitted) {
+            callables = {given};
+            return;
+        }
+        along = static_cast<axis>(stack->captured->index);
+        for (const local_variable* each = stack->captured.get(); each != nullptr; each = each->outer.get())
+            callables.push_back(each->value);
+    }
+};
 
 }  // namespace filldown

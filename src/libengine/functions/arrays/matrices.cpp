@@ -43,6 +43,8 @@ operand multiply(grid left_cells, grid right_cells) {
                          }
                      }
                  });
+    if (!std::ranges::all_of(product.numbers, [](double number) { return std::isfinite(number); }))
+        return error_code::num;
     return product.to_matrix();
 }
 

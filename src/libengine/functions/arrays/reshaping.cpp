@@ -2,6 +2,7 @@
 #include <cmath>
 #include <utility>
 
+#include "functions/arrays/lambda_calls.hpp"
 #include "functions/arrays/lines.hpp"
 #include "functions/host.hpp"
 
@@ -17,6 +18,7 @@ operand transpose(grid array) {
 
 template <axis Along>
 operand stack(context& here, rest arrays) {
+    if (std::ranges::all_of(arrays, &operand::as_lambda)) return stack_lambdas(arrays, Along);
     std::vector<grid> parts;
     std::size_t count = 0, length = 0;
     for (const operand& given : arrays) {
@@ -132,10 +134,12 @@ operand flatten(grid array, std::int64_t ignore, bool by_column) {
 }
 
 template <axis Along>
-operand wrap(grid vector, std::int64_t length, std::optional<cell> padding) {
+operand wrap(context& here, const operand& given, std::int64_t length, std::optional<cell> padding) {
+    const grid vector = here.read(given);
     if (is_lone_error(vector)) return vector[0];
     if (vector.rows() > 1 && vector.columns() > 1) return error_code::value;
     if (length < 1) return error_code::num;
+    if (given.as_cell() != nullptr) return given;
     const std::size_t count = (vector.size() + length - 1) / length;
     if (!matrix::fits(count, length)) return error_code::num;
     matrix result(count, length, padding.value_or(error_code::na));

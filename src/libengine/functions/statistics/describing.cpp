@@ -106,6 +106,18 @@ operand all_modes(number_span numbers) {
     return result;
 }
 
+/// MODE and its kin coerce nothing: a lone value that is no number is #VALUE!.
+template <auto Measure>
+auto of_plain_numbers(context& here, rest arguments) -> decltype(Measure({})) {
+    for (std::size_t index = 0; index < arguments.size(); ++index) {
+        const grid cells = here.read(arguments[index]);
+        if (arguments[index].as_area_list() != nullptr || cells.size() > 1 || cells[0].is_number()) continue;
+        const cell earlier = collect_numbers(here, arguments.first(index)).error;
+        return earlier.is_error() ? earlier : cells[0].is_error() ? cells[0] : error_code::value;
+    }
+    return of_numbers<Measure>(here, arguments);
+}
+
 cell trimmed_mean(context& here, const operand& array, double share) {
     const auto list = sorted_numbers(here, {&array, 1});
     if (list->error.is_error()) return list->error;
@@ -137,6 +149,7 @@ operand frequency(context& here, const operand& data, const operand& given_bins)
 cell probability(grid values, grid chances, double lower, std::optional<double> upper) {
     const number_pairs pairs = collect_pairs(values, chances);
     if (pairs.error.is_error()) return pairs.error;
+    if (pairs.first.empty()) return error_code::div0;
     double total = 0, within = 0;
     for (std::size_t index = 0; index < pairs.first.size(); ++index) {
         total += pairs.second[index];
@@ -162,8 +175,10 @@ constexpr function rows[] = {
     row<skewness<true>>("SKEW", "The skewness, estimated from a sample."),
     row<skewness<false>>("SKEW.P", "The skewness of a whole population."),
     row<kurtosis>("KURT", "The excess kurtosis, estimated from a sample."),
-    row<first_mode>("MODE.SNGL", "The most frequent number.").over_arrays(),
-    host<of_numbers<all_modes>>("MODE.MULT", list, "All the most frequent numbers.").over_arrays(),
+    host<of_plain_numbers<first_mode>>("MODE.SNGL", list, "The most frequent number.")
+        .over_arrays()
+        .giving(result_kind::number),
+    host<of_plain_numbers<all_modes>>("MODE.MULT", list, "All the most frequent numbers.").over_arrays(),
     host<trimmed_mean>("TRIMMEAN", "array, percent", "The mean without a share of the extremes.")
         .giving(result_kind::number),
     host<frequency>("FREQUENCY", "data_array, bins_array", "How many numbers fall in each interval.").over_arrays(),

@@ -2,6 +2,7 @@
 #include "functions/arrays/lines.hpp"
 #include "functions/host.hpp"
 #include "functions/interpreter.hpp"
+#include "plan/run_planner.hpp"
 #include "workbook/book.hpp"
 
 namespace filldown {
@@ -68,13 +69,22 @@ operand delegate(context& here, std::int64_t number, rest sources, skipping skip
     return apply(here, function_named(delegates[number - 1]), arguments);
 }
 
-cell subtotal(context& here, std::int64_t number, rest references) {
+struct subtotal_kind {
+    std::int64_t number;
+    skipping skips;
+};
+
+std::optional<subtotal_kind> subtotal_numbered(std::int64_t number) {
     const bool skips_hidden = number > 100;
     if (skips_hidden) number -= 100;
-    if (number < 1 || number > last_of_subtotal) return error_code::value;
-    return here.read_single(
-        delegate(here, number, references,
-                 {.filtered_rows = true, .hidden_rows = skips_hidden, .subtotals = true, .errors = false}));
+    if (number < 1 || number > last_of_subtotal) return std::nullopt;
+    return subtotal_kind{number,
+                         {.filtered_rows = true, .hidden_rows = skips_hidden, .subtotals = true, .errors = false}};
+}
+
+cell subtotal(context& here, std::int64_t number, rest references) {
+    const std::optional<subtotal_kind> kind = subtotal_numbered(number);
+    return kind ? here.read_single(delegate(here, kind->number, references, kind->skips)) : error_code::value;
 }
 
 operand aggregate(context& here, std::int64_t number, std::int64_t options, rest given) {
@@ -88,10 +98,31 @@ operand aggregate(context& here, std::int64_t number, std::int64_t options, rest
     return given.size() == 2 ? delegate(here, number, given.first(1), skips, &given[1]) : error_code::value;
 }
 
+/// Where nothing is skipped, a run of SUBTOTAL is a run of the plain aggregate, with its running and sliding forms.
+std::optional<term> plan_subtotal(run_planner& planner, const expression& call) {
+    const std::optional<operand> given = planner.fixed_value(call.operands[0]);
+    const cell* number = given ? given->as_cell() : nullptr;
+    if (number == nullptr || !number->is_number() || std::abs(number->number()) > 200) return std::nullopt;
+    const std::optional<subtotal_kind> kind = subtotal_numbered(static_cast<std::int64_t>(number->number()));
+    if (!kind) return std::nullopt;
+    const std::span<const expression> references = std::span(call.operands).subspan(1);
+    for (const expression& each : references) {
+        const std::optional<moving_area> range =
+            each.kind == expression_kind::reference ? planner.range_of(each) : std::nullopt;
+        if (!range) return std::nullopt;
+        area swept = range->first;
+        if (range->bottom_moves) swept.last_row += static_cast<std::int32_t>(planner.rows()) - 1;
+        if (!skipped_areas(planner.here(), swept, kind->skips).empty()) return std::nullopt;
+    }
+    const function& plain = function_named(delegates[kind->number - 1]);
+    return plain.plan(planner, expression::call(plain, {references.begin(), references.end()}));
+}
+
 constexpr function rows[] = {
     host<subtotal>("SUBTOTAL", "function_num, ref1, [ref2], ...",
                    "An aggregate that skips other subtotals and filtered rows.")
-        .giving(result_kind::number),
+        .giving(result_kind::number)
+        .planned_by(plan_subtotal),
     host<aggregate>("AGGREGATE", "function_num, options, ref1, [ref2], ...",
                     "An aggregate that can skip errors and hidden rows.")
         .over_arrays(),
