@@ -66,6 +66,7 @@ prints '1,"a,b" / TRUE,#N/A' calc '{1,"a,b";TRUE,#N/A}'
 prints "$(filldown calc 'RAND()' --seed 5)" calc 'RAND()' --seed 5
 holds test "$(filldown calc 'RAND()')" != "$(filldown calc 'RAND()')"
 says 2 '^' calc '1+*2'
+says 1 nonesuch calc 1+1 --engine nonesuch --strict
 says 2 SQRT calc 'SQRTT(4)'
 ends 0 engines && shows '^cpu'
 ends 0 functions && shows '^SQRT\(number\) +cpu, vulkan$'

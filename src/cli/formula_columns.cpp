@@ -6,9 +6,9 @@
 
 #include "filldown/failure.hpp"
 #include "formula/spelling.hpp"
-#include "functions/function.hpp"
 #include "io/csv/spaces.hpp"
 #include "value/collation.hpp"
+#include "workbook/graph/precedents.hpp"
 
 namespace filldown::cli {
 namespace {
@@ -50,10 +50,12 @@ formula_columns::formula_columns(book& workbook, std::size_t table, std::vector<
         own.column_names.push_back(added.name);
     }
     for (std::size_t index = 0; index < columns_.size(); ++index) {
-        run parsed = parse(index);
-        parsed.cells.last_row = own.cells.last_row;
-        note_reads(*parsed.formula, parsed.cells.corner());
-        can_stream_ = can_stream_ && !reads_anywhere_ && reads_only_own_row(workbook, parsed);
+        const run parsed = parse(index);
+        const dependencies needs = find_dependencies(*parsed.formula, workbook);
+        for (const precedent& read : needs.precedents)
+            reads_.push_back(workbook.resolve(read.target, parsed.cells.corner()));
+        reads_anywhere_ = reads_anywhere_ || needs.reads_anywhere;
+        can_stream_ = can_stream_ && reads_only_own_row(workbook, parsed);
     }
 }
 
@@ -71,23 +73,6 @@ run formula_columns::parse(std::size_t index) const {
     } catch (const formula_failure& wrong) {
         throw usage_failure(fmt::format("in the formula for '{}': {}", columns_[index].name, wrong.what()));
     }
-}
-
-void formula_columns::note_reads(const expression& part, address origin) {
-    if (part.kind == expression_kind::reference) {
-        area cells = workbook_.resolve(part.target, origin);
-        do {
-            reads_.push_back(cells);
-        } while (cells.sheet++ < part.target.last_sheet);
-        // ROWS([price]) reads no cell, but needs them all to be counted.
-        const bool is_own_row = part.target.first_row == coordinate{} && part.target.last_row == coordinate{};
-        can_stream_ = can_stream_ && (is_own_row || reads_.back().sheet != origin.sheet);
-    }
-    // A name may stand for anything, and A2:INDEX(...) takes in the columns between its ends.
-    reads_anywhere_ =
-        reads_anywhere_ || part.kind == expression_kind::name ||
-        (part.callee != nullptr && (part.callee->has(trait::reads_anywhere) || part.callee->name == "range"));
-    for (const expression& operand : part.operands) note_reads(operand, origin);
 }
 
 std::vector<bool> formula_columns::columns_read(std::size_t table) const {

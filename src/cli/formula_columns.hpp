@@ -42,7 +42,6 @@ public:
 private:
     area cells_of(std::size_t index, std::size_t first_row, std::size_t rows) const;
     run parse(std::size_t index) const;
-    void note_reads(const expression& part, address origin);
 
     book& workbook_;
     std::size_t table_;

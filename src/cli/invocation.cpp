@@ -62,7 +62,11 @@ invocation::invocation(arguments typed, bool explaining)
 invocation::~invocation() = default;
 
 const engine& invocation::engine() {
-    if (!engine_) engine_.emplace(options);
+    if (!engine_) {
+        engine_.emplace(options);
+        // An engine that was asked for by name starts now, so that a wrong name is told whatever the work is.
+        engine_->compute();
+    }
     return *engine_;
 }
 
