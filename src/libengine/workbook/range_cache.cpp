@@ -46,6 +46,9 @@ public:
         if (before < most) slot(hash).store((hash & ~most) | (before + 1), std::memory_order_relaxed);
         return std::min(before + 1, most);
     }
+    void reset_all() {
+        for (auto& each : slots_) each.store(0, std::memory_order_relaxed);
+    }
     void reset(std::uint64_t hash) { slot(hash).store(0, std::memory_order_relaxed); }
 
 private:
@@ -186,6 +189,7 @@ void range_cache::invalidate(const area& changed) {
 void range_cache::clear() {
     const std::scoped_lock lock(state_->mutex);
     while (!state_->newest_first.empty()) state_->forget(*state_->newest_first.back());
+    state_->uses.reset_all();
 }
 
 }  // namespace filldown

@@ -116,6 +116,8 @@ constexpr function maths_rows[] = {
     row<sum_of_squares>("SUMSQ", "The total of the squares of numbers."),
     host<sum_product>("SUMPRODUCT", "array1, ...", "The total of the products of matching cells.")
         .over_arrays()
+        .planned_by(plans::sum_product)
+        .with(trait::plan_uses_device)
         .giving(result_kind::number),
 };
 const function_family maths("Math and trigonometry", maths_rows);

@@ -21,15 +21,24 @@ enum class derived : std::uint64_t {
 /// Scanning fewer cells than this is as quick as asking the cache.
 inline constexpr std::size_t least_cached_cells = 64;
 
-/// What `build` makes, kept in the cache, if the arguments are one range that has been asked about before; else null.
+/// What `build` makes, kept in the cache; null unless the cells are a range that has been asked about `worth` times,
+/// which is about how many scans the build costs.
+template <class Result, class Build>
+std::shared_ptr<const Result> recall(const context& here, const grid& cells, derived variant, std::size_t worth,
+                                     const Build& build) {
+    if (cells.cells() == nullptr || cells.size() < least_cached_cells || here.blocked) return nullptr;
+    range_cache& cache = here.workbook.cache();
+    if (cache.count_use({cells.cells(), 1}, static_cast<std::uint64_t>(variant)) < worth) return nullptr;
+    return cache.get<Result>({cells.cells(), 1}, static_cast<std::uint64_t>(variant), build);
+}
+
+/// The same for a result of all of a call's arguments, if they are one range.
 template <class Result, class Build>
 std::shared_ptr<const Result> recall(context& here, std::span<const operand> arguments, derived variant,
                                      const Build& build) {
     const area* cells = arguments.size() == 1 ? arguments[0].as_area() : nullptr;
-    if (cells == nullptr || here.read(*cells).size() < least_cached_cells || here.blocked) return nullptr;
-    range_cache& cache = here.workbook.cache();
-    if (cache.count_use({cells, 1}, static_cast<std::uint64_t>(variant)) < 2) return nullptr;
-    return cache.get<Result>({cells, 1}, static_cast<std::uint64_t>(variant), build);
+    if (cells == nullptr || cells->rows() * cells->columns() < least_cached_cells) return nullptr;
+    return recall<Result>(here, here.read(*cells), variant, 2, build);
 }
 
 }  // namespace filldown

@@ -68,16 +68,25 @@ private:
             if (!condition || !yes || !no) return std::nullopt;
             return pick({&planner_, *condition}, *yes, *no);
         }
-        if (may_refer && !is_one_cell(argument)) return std::nullopt;
-        const std::optional<term> found = planner_.value_of(argument);
-        if (!found) return std::nullopt;
-        const lazy value{&planner_, *found};
-        return may_refer ? value : coerced(value);
+        if (may_refer) return referred_cell(argument);
+        const std::optional<term> direct = planner_.value_of(argument);
+        return direct ? std::optional(coerced({&planner_, *direct})) : std::nullopt;
     }
 
-    /// A larger range would be read whole, and not by implicit intersection as `value_of` may.
-    static bool is_one_cell(const expression& argument) {
-        return argument.kind == expression_kind::reference && argument.target.is_single();
+    /// `value_of` would do for one cell only, since it may take a larger range by implicit intersection.
+    std::optional<lazy> referred_cell(const expression& argument) {
+        const bool is_cell = argument.kind == expression_kind::reference && argument.target.is_single();
+        const bool is_lookup = argument.kind == expression_kind::call &&
+                               (argument.callee->plan == index || argument.callee->plan == x_lookup);
+        const std::optional<term> found = is_cell     ? planner_.value_of(argument)
+                                          : is_lookup ? argument.callee->plan(planner_, argument)
+                                                      : std::nullopt;
+        if (!found) return std::nullopt;
+        // A lookup may give a value instead of a reference, which makes no difference to a number.
+        const bool is_reference =
+            is_cell || (argument.callee->plan == index && planner_.range_of(argument.operands[0]));
+        return is_reference || planner_.types(*found).within(number_or_error) ? std::optional(lazy{&planner_, *found})
+                                                                              : std::nullopt;
     }
 
     lazy coerced(lazy direct) const {

@@ -5,6 +5,16 @@
 
 namespace filldown::plans {
 
+std::optional<slice> values_of(run_planner& planner, const expression& argument) {
+    const bool is_reference = argument.kind == expression_kind::reference;
+    const std::optional<moving_area> place = is_reference ? planner.range_of(argument) : std::nullopt;
+    if (place && place->slides() && place->first.is_single()) {
+        if (auto cells = planner.column(place->first.part(0, 0, planner.rows(), 1))) return cells;
+    }
+    const std::optional<term> value = planner.value_of(argument);
+    return value ? planner.materialize(*value) : std::nullopt;
+}
+
 range_argument::range_argument(run_planner& planner, const moving_area& place) : planner_(&planner), place_(place) {}
 
 std::optional<range_argument> range_argument::of(run_planner& planner, const expression& argument) {
@@ -77,10 +87,11 @@ window range_argument::rows() const {
     return {{0, place_.top_moves ? width() : 0}, {height() * width(), place_.bottom_moves ? width() : 0}};
 }
 
-std::uint64_t range_argument::cache_variant(std::uint8_t variant) const {
+std::uint64_t range_argument::cache_variant(plan_product variant) const {
     // What lies on a device that has failed cannot be read any more.
     const bool may_be_resident = planner_->engines().considers_device(rows_reached() * width());
-    return static_cast<std::uint64_t>(derived::planned) + 2 * variant + (may_be_resident ? 1 : 0);
+    return static_cast<std::uint64_t>(derived::planned) + 2 * static_cast<std::uint64_t>(variant) +
+           (may_be_resident ? 1 : 0);
 }
 
 }  // namespace filldown::plans

@@ -6,6 +6,12 @@
 
 namespace filldown::plans {
 
+/// What plans keep in the range cache.
+enum class plan_product : std::uint8_t { index, reversed_index, groups, sorted_keys, sorted_numbers };
+
+/// Each row's value of an argument, uncopied if it is a cell beside the run; nothing if it is not always one value.
+std::optional<slice> values_of(run_planner& planner, const expression& argument);
+
 class range_argument {
 public:
     range_argument(run_planner& planner, const moving_area& place);
@@ -36,18 +42,18 @@ public:
     /// The part of `cells` that each row of the run reads.
     window rows() const;
 
-    /// What `build` makes of the cells, kept with the book if they are a range. `variant` tells what that is.
+    /// What `build` makes of `cells(rows)`, kept with the book if they are a range. `variant` tells what that is.
     template <class Derived, class Build>
-    std::shared_ptr<const Derived> derive(std::uint8_t variant, const Build& build) const {
+    std::shared_ptr<const Derived> derive(plan_product variant, std::size_t rows, const Build& build) const {
         if (is_array()) return std::make_shared<const Derived>(build());
-        const area source = reached();
+        const area source = place_.first.part(0, 0, rows, width());
         return planner_->here().workbook.cache().get<Derived>({&source, 1}, cache_variant(variant), build);
     }
 
 private:
     range_argument part(std::size_t row, std::size_t column, std::size_t height, std::size_t width) const;
     area reached() const { return place_.first.part(0, 0, rows_reached(), width()); }
-    std::uint64_t cache_variant(std::uint8_t variant) const;
+    std::uint64_t cache_variant(plan_product variant) const;
     std::vector<slice> columns(std::size_t rows) const;
 
     run_planner* planner_;

@@ -220,7 +220,6 @@ lazy total_within(run_planner& planner, const slice& integers, const window& row
 }
 
 lazy count_numbers(run_planner& planner, std::span<const part> parts) {
-    const auto counted = [](lazy value) { return call("count step", {0, value}); };
     lazy count = constant(planner, 0);
     for (const part& each : parts) {
         const windowed* range = std::get_if<windowed>(&each);
@@ -231,7 +230,8 @@ lazy count_numbers(run_planner& planner, std::span<const part> parts) {
         const auto& [values, rows, reads] = *range;
         if (!values.types().within(value_type::number)) {
             planner.note("counts, as differences of running counts");
-            count = count + total_within(planner, transformed(planner, values, counted, element_type::uint32), rows);
+            count =
+                count + total_within(planner, transformed(planner, values, &one_if_number, element_type::uint32), rows);
         } else if (!rows.end.listed && reads.growth == 0 && rows.end.at(planner.rows() - 1) <= values.count) {
             count = count + reads.in_first_row;
         } else {

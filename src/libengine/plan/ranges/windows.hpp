@@ -30,6 +30,8 @@ struct windowed {
 /// Some of a call's cells: the same one in every row, one for each row, or a window.
 using part = std::variant<cell, lazy, windowed>;
 
+inline lazy one_if_number(lazy value) { return call("count step", {0, value}); }
+
 /// Held within a list of `count`.
 lazy position_of(run_planner& planner, const edge& position, std::size_t count);
 /// `values[position - 1]`, or `at_start` for position 0.

@@ -1,0 +1,172 @@
+// Reads criteria, and finds the cells that meet them.
+#include "functions/criteria.hpp"
+
+#include <algorithm>
+
+#include "functions/ranges/range_indexes.hpp"
+#include "value/collation.hpp"
+#include "value/conversion.hpp"
+#include "workbook/book.hpp"
+
+namespace filldown {
+namespace {
+
+cell read_operand(std::string_view text, date_system dates) {
+    if (text.empty()) return {};
+    if (const auto number = text_to_number(text, dates)) return *number;
+    if (const auto truth = text_to_boolean(text)) return *truth;
+    if (const auto error = text.starts_with('#') ? error_named(text) : std::nullopt) return *error;
+    return empty_text;
+}
+
+bool holds(relation kind, int order) {
+    switch (kind) {
+        case relation::less: return order < 0;
+        case relation::at_most: return order <= 0;
+        case relation::greater: return order > 0;
+        default: return order >= 0;
+    }
+}
+
+/// The positions that may meet some condition, if an index can name them.
+class candidates {
+public:
+    void narrow(const context& here, const condition& by) {
+        const criterion& test = by.test;
+        if (test.kind() != relation::equal || test.operand().is_blank()) return;
+        if (test.is_pattern()) {
+            const auto index = text_fragments::of(here, by.cells);
+            auto found = index != nullptr ? index->candidates(test.text()) : std::nullopt;
+            if (found && is_fewer(*found)) positions = listed_ = *std::move(found);
+        } else if (auto index = sorted_cells::of(here, by.cells, key_rule::criterion)) {
+            text_pool& texts = here.workbook.texts;
+            const position_list found = index->positions_of(
+                test.operand().is_text() ? texts.folded_key(texts.intern(test.text())) : test.operand());
+            if (!is_fewer(found)) return;
+            positions = found;
+            index_ = std::move(index);
+        }
+    }
+
+    std::optional<position_list> positions;
+
+private:
+    bool is_fewer(position_list found) const { return !positions || found.size() < positions->size(); }
+
+    std::shared_ptr<const sorted_cells> index_;
+    std::vector<std::uint32_t> listed_;
+};
+
+/// Visits the positions that meet all the conditions, in order. Where `values` and all the ranges hold only blanks
+/// it need not, and returns how many it left out.
+std::size_t visit_matching(const context& here, const grid& values, std::span<const condition> conditions,
+                           function_ref<void(std::size_t)> visit) {
+    const auto visit_if_met = [&](std::size_t position, const condition* known) {
+        const auto is_met = [&](const condition& each) {
+            return &each == known || each.test.matches(each.cells[position]);
+        };
+        if (std::ranges::all_of(conditions, is_met)) visit(position);
+    };
+    candidates few;
+    for (const condition& each : conditions) few.narrow(here, each);
+    if (few.positions) {
+        for (const std::uint32_t position : *few.positions) visit_if_met(position, nullptr);
+        return 0;
+    }
+    const auto strict = std::ranges::find_if(conditions, [](const condition& each) { return !each.test.matches({}); });
+    if (strict != conditions.end()) {
+        for_each_filled(strict->cells, [&](cell value, std::size_t position) {
+            if (strict->test.matches(value)) visit_if_met(position, &*strict);
+            return true;
+        });
+        return 0;
+    }
+    std::size_t height = values.used_rows(), width = values.used_columns();
+    for (const condition& each : conditions) {
+        height = std::max(height, each.cells.used_rows());
+        width = std::max(width, each.cells.used_columns());
+    }
+    for (std::size_t row = 0; row < height; ++row) {
+        for (std::size_t column = 0; column < width; ++column) visit_if_met(row * values.columns() + column, nullptr);
+    }
+    return values.size() - height * width;
+}
+
+std::optional<std::size_t> count_by_order(const context& here, const condition& only) {
+    const cell bound = only.test.operand();
+    const relation kind = only.test.kind();
+    const auto index =
+        is_ordering(kind) && bound.is_number() ? sorted_cells::of(here, only.cells, key_rule::lookup) : nullptr;
+    if (index == nullptr) return std::nullopt;
+    const std::size_t below =
+        kind == relation::less || kind == relation::at_least ? index->count_before(bound) : index->count_up_to(bound);
+    return kind <= relation::at_most ? below : index->count_before(cell()) - below;
+}
+
+}  // namespace
+
+std::optional<relation> take_relation(std::string_view& text) {
+    constexpr std::pair<std::string_view, relation> operators[] = {
+        {"<>", relation::unequal}, {"<=", relation::at_most}, {">=", relation::at_least},
+        {"=", relation::equal},    {"<", relation::less},     {">", relation::greater},
+    };
+    for (const auto& [spelling, kind] : operators) {
+        if (!text.starts_with(spelling)) continue;
+        text.remove_prefix(spelling.size());
+        return kind;
+    }
+    return std::nullopt;
+}
+
+criterion::criterion(const book& source, cell given, bare_text rule)
+    : source_(&source), operand_(given.is_blank() ? 0 : given) {
+    if (!given.is_text()) return;
+    text_ = source.texts.view(given);
+    const std::optional<relation> written = take_relation(text_);
+    kind_ = written.value_or(relation::equal);
+    operand_ = read_operand(text_, source.settings.dates);
+    takes_empty_text_ = !written;
+    if (!operand_.is_text() || is_ordering(kind_)) return;
+    if (!written && rule == bare_text::beginning) {
+        pattern_.emplace(std::string(text_) + '*');
+    } else if (has_wildcards(text_)) {
+        pattern_.emplace(text_);
+    }
+}
+
+bool criterion::equals(cell value) const {
+    if (!value.is_text()) return value == operand_;
+    const std::string_view text = source_->texts.view(value);
+    if (operand_.is_text()) return pattern_ ? pattern_->matches(text) : equal_ignoring_case(text, text_);
+    if (operand_.is_blank()) return takes_empty_text_ && text.empty();
+    // The text "5" meets "=5", but it meets "<>5" too.
+    if (!operand_.is_number() || kind_ != relation::equal) return false;
+    const std::optional<double> number = text_to_number(text, source_->settings.dates);
+    return number && cell(*number) == operand_;
+}
+
+bool criterion::matches(cell value) const {
+    if (!is_ordering(kind_)) return equals(value) == (kind_ == relation::equal);
+    if (value.type() != operand_.type() || value.is_blank()) return false;
+    if (value.is_text()) return holds(kind_, collate(source_->texts.view(value), text_));
+    const bool is_less = value.is_number() ? value.number() < operand_.number() : value.bits() < operand_.bits();
+    return holds(kind_, is_less ? -1 : value == operand_ ? 0 : 1);
+}
+
+std::size_t count_matching(const context& here, std::span<const condition> conditions) {
+    if (const auto counted = conditions.size() == 1 ? count_by_order(here, conditions[0]) : std::nullopt)
+        return *counted;
+    std::size_t count = 0;
+    const std::size_t left_out =
+        visit_matching(here, conditions[0].cells, conditions, [&](std::size_t /*position*/) { ++count; });
+    return count + left_out;
+}
+
+cell aggregate_matching(const context& here, const aggregate& kind, const grid& values,
+                        std::span<const condition> conditions) {
+    std::vector<cell> matching;
+    visit_matching(here, values, conditions, [&](std::size_t position) { matching.push_back(values[position]); });
+    return aggregate_cells(kind, matching);
+}
+
+}  // namespace filldown

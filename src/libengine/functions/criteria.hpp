@@ -1,0 +1,72 @@
+// The criteria of COUNTIF, SUMIFS and the database functions: 5, "pear", ">=10", "<>", "a*".
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "functions/aggregate.hpp"
+#include "value/wildcard.hpp"
+
+namespace filldown {
+
+enum class relation : std::uint8_t { equal, unequal, less, at_most, greater, at_least };
+
+constexpr bool is_ordering(relation kind) { return kind >= relation::less; }
+
+/// Takes a leading "=", "<>", "<", "<=", ">" or ">=" off a text.
+std::optional<relation> take_relation(std::string_view& text);
+
+/// What a text without an operator matches.
+enum class bare_text : std::uint8_t {
+    whole,
+    beginning,  ///< As in the criteria of a database.
+};
+
+/// Any thread may use one. It refers to the book's texts.
+class criterion {
+public:
+    /// A blank stands for 0.
+    criterion(const book& source, cell given, bare_text rule = bare_text::whole);
+
+    bool matches(cell value) const;
+
+    relation kind() const { return kind_; }
+    /// What cells are compared with. For any text it is the empty text, and for nothing at all a blank.
+    cell operand() const { return operand_; }
+    std::string_view text() const { return text_; }
+    bool is_pattern() const { return pattern_.has_value(); }
+
+private:
+    bool equals(cell value) const;
+
+    const book* source_;
+    relation kind_ = relation::equal;
+    cell operand_;
+    std::string_view text_;
+    bool takes_empty_text_ = false;
+    std::optional<wildcard_pattern> pattern_;
+};
+
+struct condition {
+    grid cells;
+    criterion test;
+};
+
+// All the grids have one shape, and there is at least one condition.
+std::size_t count_matching(const context& here, std::span<const condition> conditions);
+cell aggregate_matching(const context& here, const aggregate& kind, const grid& values,
+                        std::span<const condition> conditions);
+
+/// Where a call of COUNTIFS or its kind has its arguments. It is the `user_data` of the function's row.
+struct conditional_form {
+    enum class layout : std::uint8_t { pairs_only, values_first, values_last };
+
+    const aggregate& kind;
+    layout arguments;
+
+    /// Of the pairs of a range and its criterion.
+    std::size_t first_pair() const { return arguments == layout::values_first ? 1 : 0; }
+    std::size_t end_of_pairs(std::size_t count) const { return arguments == layout::values_last ? 2 : count; }
+};
+
+}  // namespace filldown

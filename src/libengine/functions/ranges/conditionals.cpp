@@ -1,0 +1,144 @@
+// COUNTIFS and the other aggregates of the cells that meet criteria.
+#include "formula/expression.hpp"
+#include "functions/criteria.hpp"
+#include "functions/host.hpp"
+#include "plan/ranges/plans.hpp"
+#include "workbook/book.hpp"
+
+namespace filldown {
+namespace {
+
+using enum conditional_form::layout;
+
+constexpr conditional_form count_ifs{aggregates::count, pairs_only};
+constexpr conditional_form sum_if{aggregates::sum, values_last}, sum_ifs{aggregates::sum, values_first};
+constexpr conditional_form average_if{aggregates::average, values_last}, average_ifs{aggregates::average, values_first};
+constexpr conditional_form minimum_ifs{aggregates::minimum, values_first},
+    maximum_ifs{aggregates::maximum, values_first};
+
+/// What a call gives for something that is no range.
+std::optional<cell> failure_of(const operand& range) {
+    if (range.as_area() != nullptr || range.as_matrix() != nullptr) return std::nullopt;
+    return range.as_cell() != nullptr && range.as_cell()->is_error() ? *range.as_cell() : error_code::value;
+}
+
+bool have_one_shape(const grid& left, const grid& right) {
+    return left.rows() == right.rows() && left.columns() == right.columns();
+}
+
+/// SUMIF's last range only says where its cells begin. At the sheet's edge, the tested range is cut short with it.
+grid reshaped(context& here, const operand& values, grid& tested) {
+    const area* given = values.as_area();
+    if (given == nullptr) return here.read(values);
+    const auto rows_left = static_cast<std::size_t>(here.workbook.sheets[given->sheet].row_limit - given->first_row);
+    const auto columns_left = static_cast<std::size_t>(excel_columns - given->first_column);
+    tested = tested.part(0, 0, std::min(tested.rows(), rows_left), std::min(tested.columns(), columns_left));
+    return here.read(given->part(0, 0, tested.rows(), tested.columns()));
+}
+
+cell aggregate_if(context& here, const conditional_form& form, rest arguments) {
+    const std::size_t end = form.end_of_pairs(arguments.size());
+    if ((end - form.first_pair()) % 2 != 0) return error_code::value;
+    const bool has_last = end < arguments.size() && !arguments[end].is_omitted();
+    const operand& folded = arguments[has_last ? end : 0];
+    if (const auto failure = failure_of(folded)) return *failure;
+
+    std::vector<condition> conditions;
+    for (std::size_t index = form.first_pair(); index < end; index += 2) {
+        if (const auto failure = failure_of(arguments[index])) return *failure;
+        conditions.push_back({here.read(arguments[index]), {here.workbook, here.read_single(arguments[index + 1])}});
+    }
+    const grid values = has_last ? reshaped(here, folded, conditions[0].cells) : here.read(folded);
+    const auto fits = [&](const condition& each) { return have_one_shape(each.cells, values); };
+    if (here.blocked || !std::ranges::all_of(conditions, fits)) return error_code::value;
+    return form.kind.fold ? aggregate_matching(here, form.kind, values, conditions) : count_matching(here, conditions);
+}
+
+template <const conditional_form& Form>
+cell body(context& here, rest arguments) {
+    return aggregate_if(here, Form, arguments);
+}
+
+template <const conditional_form& Form>
+constexpr function row(std::string_view name, std::string_view signature, std::string_view help) {
+    function made = host<body<Form>>(name, signature, help);
+    if (Form.arguments == values_first) made.parameters[made.parameter_count++] = parameter::range;
+    made.user_data = &Form;
+    return made.repeating({parameter::range, parameter::any})
+        .giving(result_kind::number)
+        .planned_by(plans::conditional_call)
+        .with(trait::plan_uses_device);
+}
+
+/// The far edge of a range that begins at `start` and is as long as from `first` to `last`, if a reference can say
+/// that.
+std::optional<coordinate> far_edge(coordinate start, coordinate first, coordinate last, std::int32_t limit) {
+    const auto moves = [](coordinate edge) { return edge.absolute ? 0 : 1; };
+    const int movement = moves(start) + moves(last) - moves(first);
+    const std::int64_t index = std::int64_t{start.index} + last.index - first.index;
+    const bool is_whole = first.absolute && last.absolute && first.index == 0 && last.index >= limit - 1;
+    if (is_whole && start.absolute) return last;
+    if (is_whole || movement < 0 || movement > 1 || index >= most_rows) return std::nullopt;
+    return coordinate{static_cast<std::int32_t>(index), movement == 0};
+}
+
+/// Spells out the cells that the last range stands for, so that the formula is known to depend on them.
+template <const char* InternalName>
+expression with_whole_range(expression call) {
+    call.callee = &function_named(InternalName);
+    std::vector<expression>& given = call.operands;
+    if (given.size() < 3 || given[0].kind != expression_kind::reference || given[2].kind != expression_kind::reference)
+        return call;
+    const reference& tested = given[0].target;
+    reference& values = given[2].target;
+    values.last_row =
+        far_edge(values.first_row, tested.first_row, tested.last_row, excel_rows).value_or(values.last_row);
+    values.last_column = far_edge(values.first_column, tested.first_column, tested.last_column, excel_columns)
+                             .value_or(values.last_column);
+    return call;
+}
+
+template <const char* InternalName>
+constexpr function rewritten_row(std::string_view name, std::string_view signature, std::string_view help) {
+    return function{.name = name, .signature = signature, .help = help, .rewrite = with_whole_range<InternalName>}.with(
+        trait::plan_uses_device);
+}
+
+cell count_blank(context& here, const operand& range) {
+    if (const auto failure = failure_of(range)) return *failure;
+    const condition is_empty{here.read(range), {here.workbook, empty_text}};
+    return count_matching(here, {&is_empty, 1});
+}
+
+constexpr char sum_if_name[] = "sum if", average_if_name[] = "average if";
+
+constexpr function maths_rows[] = {
+    rewritten_row<sum_if_name>("SUMIF", "range, criteria, [sum_range]",
+                               "The total of the cells that meet a criterion."),
+    row<sum_if>(sum_if_name, "range, criteria, [sum_range]", "").with(trait::internal),
+    row<sum_ifs>("SUMIFS", "sum_range, criteria_range1, criteria1, ...",
+                 "The total of the cells that meet all criteria."),
+};
+const function_family maths("Math and trigonometry", maths_rows);
+
+constexpr function statistical_rows[] = {
+    row<count_ifs>("COUNTIF", "range, criteria", "How many cells meet a criterion."),
+    row<count_ifs>("COUNTIFS", "criteria_range1, criteria1, ...", "How many cells meet all criteria."),
+    rewritten_row<average_if_name>("AVERAGEIF", "range, criteria, [average_range]",
+                                   "The mean of the cells that meet a criterion."),
+    row<average_if>(average_if_name, "range, criteria, [average_range]", "").with(trait::internal),
+    row<average_ifs>("AVERAGEIFS", "average_range, criteria_range1, criteria1, ...",
+                     "The mean of the cells that meet all criteria."),
+    row<minimum_ifs>("MINIFS", "min_range, criteria_range1, criteria1, ...",
+                     "The least of the cells that meet all criteria."),
+    row<maximum_ifs>("MAXIFS", "max_range, criteria_range1, criteria1, ...",
+                     "The greatest of the cells that meet all criteria."),
+    host<count_blank>("COUNTBLANK", "range", "How many cells are blank or hold empty text.")
+        .giving(result_kind::number)
+        .planned_by(plans::count_blank)
+        .with(trait::plan_uses_device),
+};
+const function_family statistical("Statistical", statistical_rows);
+
+}  // namespace
+}  // namespace filldown

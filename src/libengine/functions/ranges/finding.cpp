@@ -1,0 +1,240 @@
+// Scans, or uses the range's indexes once it has them; both give the same position.
+#include "functions/ranges/finding.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "functions/ranges/range_indexes.hpp"
+#include "functions/text/regular_expression.hpp"
+#include "value/collation.hpp"
+#include "value/wildcard.hpp"
+#include "workbook/book.hpp"
+
+namespace filldown {
+namespace {
+
+using found = std::optional<std::size_t>;
+
+/// How far a binary search walks, over cells of other types or over equal ones, before it takes a faster way.
+constexpr std::size_t longest_walk = 32;
+
+/// Numbers, texts, booleans, blanks, errors.
+int compare(const context& here, cell left, cell right) {
+    constexpr int type_order[] = {0, 3, 1, 2, 4};
+    if (left.type() != right.type())
+        return type_order[static_cast<int>(left.type())] - type_order[static_cast<int>(right.type())];
+    if (left == right) return 0;
+    if (left.is_text()) return collate(here.text(left), here.text(right));
+    return (left.is_number() ? left.number() < right.number() : left.bits() < right.bits()) ? -1 : 1;
+}
+
+class finder {
+public:
+    finder(const context& here, const grid& cells, cell sought, search_method method)
+        : here_(here), cells_(cells), sought_(sought), method_(method) {}
+
+    found find() const {
+        switch (method_.search) {
+            case search_mode::ascending:
+            case search_mode::descending: return bisect();
+            case search_mode::ascending_by_type:
+            case search_mode::descending_by_type: return bisect_by_type();
+            default: break;
+        }
+        if (method_.match == match_mode::next_smaller || method_.match == match_mode::next_larger) return nearest();
+        const bool is_pattern =
+            method_.match == match_mode::wildcard && sought_.is_text() && has_wildcards(here_.text(sought_));
+        return is_pattern ? matching_pattern() : equal();
+    }
+
+    /// The first or the last cell, not blank, that passes.
+    template <class Test>
+    found scan(const Test& passes) const {
+        found position;
+        for_each_filled(cells_, [&](cell value, std::size_t index) {
+            if (!passes(value)) return true;
+            position = index;
+            return wants_last();
+        });
+        return position;
+    }
+
+private:
+    bool wants_last() const { return method_.search == search_mode::last; }
+    found one_of(position_list positions) const {
+        return positions.empty() ? found() : wants_last() ? positions.back() : positions.front();
+    }
+    std::size_t used_length() const { return cells_.columns() == 1 ? cells_.used_rows() : cells_.used_columns(); }
+
+    found equal() const {
+        if (const auto index = sorted_cells::of(here_, cells_, key_rule::lookup)) {
+            return one_of(index->positions_of(key_of(here_.workbook, sought_, key_rule::lookup)));
+        }
+        if (sought_.is_blank()) return blank_cell();
+        if (!sought_.is_text()) return scan([this](cell value) { return value == sought_; });
+        const std::string_view text = here_.text(sought_);
+        return scan([&](cell value) { return value.is_text() && equal_ignoring_case(here_.text(value), text); });
+    }
+
+    found blank_cell() const {
+        for (std::size_t step = 0; step < cells_.size(); ++step) {
+            const std::size_t position = wants_last() ? cells_.size() - 1 - step : step;
+            if (cells_[position].is_blank()) return position;
+        }
+        return std::nullopt;
+    }
+
+    found matching_pattern() const {
+        const wildcard_pattern pattern(here_.text(sought_));
+        const auto matches = [&](cell value) { return value.is_text() && pattern.matches(here_.text(value)); };
+        const auto index = text_fragments::of(here_, cells_);
+        auto candidates = index != nullptr ? index->candidates(here_.text(sought_)) : std::nullopt;
+        if (!candidates) return scan(matches);
+        if (wants_last()) std::ranges::reverse(*candidates);
+        const auto first =
+            std::ranges::find_if(*candidates, [&](std::uint32_t position) { return matches(cells_[position]); });
+        return first != candidates->end() ? found(*first) : std::nullopt;
+    }
+
+    found nearest() const {
+        const int side = static_cast<int>(method_.match);
+        found best;
+        cell best_value;
+        const auto consider = [&](cell value, std::size_t position) {
+            if (value.is_error() || compare(here_, value, sought_) * side < 0) return true;
+            const int farther = best ? compare(here_, value, best_value) * side : -1;
+            if (farther < 0 || (farther == 0 && wants_last())) {
+                best = position;
+                best_value = value;
+            }
+            return true;
+        };
+        const auto index = sorted_cells::of(here_, cells_, key_rule::lookup);
+        const auto texts = collated_texts::of(here_, cells_);
+        if (index == nullptr || texts == nullptr) {
+            for_each_filled(cells_, consider);
+            if (const found position = blank_cell()) consider({}, *position);
+            return best;
+        }
+        for (const cell value : nearest_of_each_type(*index, *texts)) {
+            const found position = one_of(index->positions_of(key_of(here_.workbook, value, key_rule::lookup)));
+            if (position) consider(value, *position);
+        }
+        return best;
+    }
+
+    std::vector<cell> nearest_of_each_type(const sorted_cells& index, const collated_texts& texts) const {
+        std::vector<cell> values = {false, true, cell()};
+        const auto add_neighbours = [&](std::span<const cell> sorted, std::size_t before) {
+            if (before > 0) values.push_back(sorted[before - 1]);
+            if (before < sorted.size()) values.push_back(sorted[before]);
+        };
+        const std::span<const cell> numbers = index.keys().first(index.count_before(cell()));
+        add_neighbours(numbers, sought_.is_number() ? index.count_before(sought_) : numbers.size());
+        const std::size_t texts_before = sought_.is_number() ? 0
+                                         : sought_.is_text() ? texts.count_before(here_.text(sought_))
+                                                             : texts.texts().size();
+        add_neighbours(texts.texts(), texts_before);
+        return values;
+    }
+
+    found bisect() const {
+        const std::size_t count = cells_.size();
+        const auto position_of = [&](std::size_t rank) {
+            return method_.search == search_mode::ascending ? rank : count - 1 - rank;
+        };
+        const auto order_at = [&](std::size_t rank) { return compare(here_, cells_[position_of(rank)], sought_); };
+        std::size_t before = 0;
+        for (std::size_t end = count; before < end;) {
+            const std::size_t middle = (before + end - 1) / 2;
+            order_at(middle) < 0 ? before = middle + 1 : end = middle;
+        }
+        if (before < count && (order_at(before) == 0 || method_.match == match_mode::next_larger))
+            return position_of(before);
+        return before > 0 && method_.match == match_mode::next_smaller ? found(position_of(before - 1)) : std::nullopt;
+    }
+
+    /// The first cell of the sought type from `first` on; `end` if there is none before that.
+    std::size_t next_of_type(std::size_t first, std::size_t end) const {
+        for (std::size_t walked = 0; first < std::min(end, used_); ++first, ++walked) {
+            if (cells_[first].type() == sought_.type()) return first;
+            if (walked != longest_walk) continue;
+            if (by_type_ == nullptr) by_type_ = positions_by_type::of(here_, cells_);
+            if (by_type_ == nullptr) continue;
+            const position_list alike = (*by_type_)[sought_.type()];
+            const auto next = std::ranges::lower_bound(alike, first);
+            return next != alike.end() ? std::min<std::size_t>(*next, end) : end;
+        }
+        return end;
+    }
+
+    /// It probes where Excel does, so that cells that are out of order give Excel's answer too.
+    found bisect_by_type() const {
+        const bool ascends = method_.search == search_mode::ascending_by_type;
+        used_ = used_length();
+        found best;
+        std::size_t first = 0, end = cells_.size(), equals_walked = 0;
+        while (first < end) {
+            // From an equal cell, Excel walks on to the last of its like.
+            const bool walks = ascends && equals_walked > 0 && equals_walked < longest_walk;
+            const std::size_t middle = walks ? first : (first + end - 1) / 2, probed = next_of_type(middle, end);
+            const int order = probed < end ? compare(here_, cells_[probed], sought_) * (ascends ? 1 : -1) : 1;
+            if (walks && order != 0) break;
+            if (order == 0 || (order < 0 && (ascends || equals_walked == 0))) best = probed;
+            if (order == 0) ++equals_walked;
+            order < 0 || (order == 0 && ascends) ? first = probed + 1 : end = middle;
+        }
+        return best;
+    }
+
+    const context& here_;
+    const grid& cells_;
+    cell sought_;
+    search_method method_;
+    mutable std::size_t used_ = 0;
+    mutable std::shared_ptr<const positions_by_type> by_type_;
+};
+
+cell as_result(found position) { return position ? cell(*position) : error_code::na; }
+
+cell find_regular_expression(const context& here, const finder& search, std::string_view source) {
+    const regular_expression* pattern = regular_expression::compiled(source, false);
+    if (pattern == nullptr) return error_code::value;
+    bool is_within_limits = true;
+    const found position = search.scan([&](cell value) {
+        bool matches = false;
+        const auto note = [&](const regular_expression::match& /*first*/) { return !(matches = true); };
+        if (value.is_text() && is_within_limits) is_within_limits = pattern->for_each_match(here.text(value), note);
+        return matches;
+    });
+    return is_within_limits ? as_result(position) : error_code::value;
+}
+
+}  // namespace
+
+search_method search_method::of_match_type(double type) {
+    if (type == 0) return {match_mode::wildcard, search_mode::first};
+    return type > 0 ? search_method{match_mode::next_smaller, search_mode::ascending_by_type}
+                    : search_method{match_mode::next_larger, search_mode::descending_by_type};
+}
+
+std::optional<search_method> search_method::of_modes(double match, double search) {
+    match = std::trunc(match);
+    search = std::trunc(search);
+    const bool bisects = std::fabs(search) == 2;
+    if (match < -1 || match > (bisects ? 1 : 3) || (!bisects && std::fabs(search) != 1)) return std::nullopt;
+    const search_mode forwards = bisects ? search_mode::ascending : search_mode::first;
+    const search_mode backwards = bisects ? search_mode::descending : search_mode::last;
+    return search_method{static_cast<match_mode>(static_cast<int>(match)), search > 0 ? forwards : backwards, true};
+}
+
+cell find_position(const context& here, const grid& cells, cell sought, search_method method) {
+    if (sought.is_error()) return sought;
+    if (here.blocked || (sought.is_blank() && !method.finds_blank)) return error_code::na;
+    const finder search(here, cells, sought, method);
+    if (method.match == match_mode::regular_expression && sought.is_text())
+        return find_regular_expression(here, search, here.text(sought));
+    return as_result(search.find());
+}
+
+}  // namespace filldown

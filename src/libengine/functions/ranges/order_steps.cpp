@@ -1,0 +1,67 @@
+// The lane functions of order statistics. A place counts sorted numbers from 0, and may lie between two.
+#define FILLDOWN_LANE_SOURCE "functions/ranges/order_steps.cpp"
+#include "lanes/each_lane.hpp"
+
+FILLDOWN_LANES_BEGIN
+namespace {
+
+real place_of_smallest(real count, real k) { return require((k >= 1) & (k <= count), floor(k) - 1); }
+real place_of_largest(real count, real k) { return require((k >= 1) & (k <= count), count - ceil(k)); }
+
+real place_of_percentile(real count, real fraction, mask exclusive) {
+    const real place = select(exclusive, fraction * (count + 1) - 1, fraction * (count - 1));
+    return require((fraction >= 0) & (fraction <= 1) & (place >= 0) & (place <= count - 1), place);
+}
+
+real fraction_of_quartile(real quartile) { return require(quartile >= 0, floor(quartile) / 4); }
+real place_below(real place) { return floor(place); }
+real place_above(real place) { return ceil(place); }
+
+real interpolated(real place, real lower, real upper) { return lower + (place - floor(place)) * (upper - lower); }
+real midpoint(real lower, real upper) {
+    return select(is_finite(lower + upper), (lower + upper) / 2, lower / 2 + upper / 2);
+}
+
+// In ascending order a rank follows the numbers below; in descending order, it precedes those that are not above.
+real place_of_ranked(real passed, mask ascending) { return select(ascending, passed, passed - 1); }
+word rank_from(real number, real count, mask ascending, real passed, word found) {
+    return fail_if(found != bits_of(number), error_code::na, select(ascending, passed, count - passed) + 1);
+}
+real average_rank(real rank, real reversed_rank, real count) { return (rank + (count + 1 - reversed_rank)) / 2; }
+
+/// `lower` and `upper` are the sorted numbers either side of the `below` that are less than `number`.
+word percent_rank(real count, real number, real below, word lower, word upper, mask exclusive) {
+    const real low = real_from_bits(lower), high = real_from_bits(upper);
+    const mask is_found = upper == bits_of(number);
+    const real place = select(is_found, below, below - 1 + (number - low) / (high - low));
+    const real fraction =
+        select(exclusive, (place + 1) / (count + 1), select(count == 1, real(1), place / (count - 1)));
+    return fail_if(!(is_found | (is_number(lower) & is_number(upper))), error_code::na, fraction);
+}
+
+real digits_kept(real significance) { return require(significance >= 1, floor(significance)); }
+
+template <auto Body>
+constexpr function step(std::string_view name) {
+    return lane<Body>(name, "", "").giving(result_kind::number).with(trait::internal);
+}
+
+constexpr function rows[] = {
+    step<place_of_smallest>("place of smallest"),
+    step<place_of_largest>("place of largest"),
+    step<place_of_percentile>("place of percentile"),
+    step<fraction_of_quartile>("fraction of quartile"),
+    step<place_below>("place below"),
+    step<place_above>("place above"),
+    step<interpolated>("interpolated"),
+    step<midpoint>("midpoint"),
+    step<place_of_ranked>("place of ranked"),
+    step<rank_from>("rank from"),
+    step<average_rank>("average rank"),
+    step<percent_rank>("percent rank"),
+    step<digits_kept>("digits kept"),
+};
+const function_family family("Operators", rows);
+
+}  // namespace
+FILLDOWN_LANES_END

@@ -1,0 +1,141 @@
+// Plans RANK and its kind from one sort of the range.
+#include "functions/ranges/order_statistics.hpp"
+
+#include "plan/ranges/plans.hpp"
+#include "plan/ranges/range_argument.hpp"
+#include "plan/ranges/wavelet_matrix.hpp"
+#include "plan/ranges/windows.hpp"
+#include "support/parallel.hpp"
+
+namespace filldown::plans {
+namespace {
+
+/// Each row sorts a window of no more cells than this for itself.
+constexpr std::size_t most_sorted_by_row = 16;
+
+struct lane_calls {
+    template <class... Values>
+    static lazy call(const lane_name& callee, Values... arguments) {
+        return plans::call(*callee, {arguments...});
+    }
+};
+
+struct sorted_range {
+    sorted_range(run_planner& planner, const slice& cells) {
+        const sorted_keys sorted = sort(planner, cells);
+        const cell bounds[] = {cell(), error_code::null};
+        const slice edges = search(planner, sorted.keys, slice::copy_of(bounds));
+        numbers = sorted.keys.part(0, edges.elements<std::uint32_t>()[0]);
+        count = numbers.count;
+        if (edges.elements<std::uint32_t>()[1] < cells.count) {
+            count = fold_windows(*planner.over(1), fold_kind::minimum, cells, {{0}, {cells.count}}).cells()[0];
+        }
+    }
+
+    slice numbers;
+    cell count;  ///< Or the first error.
+
+    std::size_t bytes_held() const { return numbers.storage->size() * sizeof(cell); }
+};
+
+class fixed_numbers : public lane_calls {
+public:
+    fixed_numbers(run_planner& planner, const range_argument& range)
+        : planner_(planner), sorted_(range.derive<sorted_range>(plan_product::sorted_numbers, range.used_rows(), [&] {
+              return sorted_range(planner, range.cells());
+          })) {
+        planner.note("the range sorted once");
+    }
+
+    lazy count() const { return constant(planner_, sorted_->count); }
+    lazy at(lazy place) const { return gather(sorted_->numbers, place, error_code::na); }
+    lazy count_before(lazy key) const { return plans::count_before(sorted_->numbers, key); }
+
+private:
+    run_planner& planner_;
+    std::shared_ptr<const sorted_range> sorted_;
+};
+
+class moving_numbers : public lane_calls {
+public:
+    moving_numbers(run_planner& planner, const range_argument& range)
+        : planner_(planner),
+          cells_{range.cells(), range.rows(), extent::of(range.rows())},
+          sorted_(sort(planner, cells_.values)),
+          ranks_(ranks_from(sorted_.origins)),
+          numbers_(count_numbers(planner, std::array<part, 1>{cells_})),
+          count_(numbers_) {
+        planner.note("the range sorted once, and a wavelet matrix for its windows, which only the CPU has");
+        if (cells_.values.types().has(value_type::error))
+            count_ = unless_error(*fold_parts(planner, fold_kind::minimum, std::array<part, 1>{cells_}), numbers_);
+    }
+
+    lazy count() const { return count_; }
+
+    lazy at(lazy place) const {
+        const lazy is_inside = precedes(place, numbers_) & !precedes(place, 0);
+        const lazy rank =
+            ask(&wavelet_matrix::nth_least, pick(is_inside, plans::call("place below", {place}), 0).stored_positions());
+        return pick(is_inside, gather(sorted_.keys, rank), unless_error(place, error_code::na));
+    }
+
+    lazy count_before(lazy key) const {
+        return ask(&wavelet_matrix::count_below, search(planner_, sorted_.keys, earlier_of(key, cell()).stored()));
+    }
+
+private:
+    static wavelet_matrix ranks_from(const slice& origins) {
+        std::vector<std::uint32_t> ranks(origins.count);
+        for (std::uint32_t rank = 0; const std::uint32_t origin : origins.elements<std::uint32_t>())
+            ranks[origin] = rank++;
+        return wavelet_matrix(ranks);
+    }
+
+    lazy ask(std::uint32_t (wavelet_matrix::*question)(wavelet_matrix::query) const, const slice& listed) const {
+        const slice answers = slice::allocate(element_type::uint32, planner_.rows(), buffer::residence::host);
+        const std::span<const std::uint32_t> bounds = listed.elements<std::uint32_t>();
+        const std::span<std::uint32_t> results = answers.edit<std::uint32_t>();
+        const auto held = [&](std::size_t position) {
+            return static_cast<std::uint32_t>(std::min(position, cells_.values.count));
+        };
+        parallel_for(results.size(), 1024, [&](std::size_t row, std::size_t last) {
+            for (; row < last; ++row)
+                results[row] =
+                    (ranks_.*question)({held(cells_.rows.first.at(row)), held(cells_.rows.end.at(row)), bounds[row]});
+        });
+        return load(planner_, answers);
+    }
+
+    run_planner& planner_;
+    windowed cells_;
+    sorted_keys sorted_;
+    wavelet_matrix ranks_;
+    lazy numbers_, count_;
+};
+
+std::optional<lazy> argument_of(run_planner& planner, const expression& call, std::size_t index, parameter kind) {
+    if (index >= call.operands.size()) return constant(planner, call.callee->defaults[index]).coerced(kind);
+    const std::optional<term> value = planner.value_of(call.operands[index]);
+    return value ? std::optional(lazy{&planner, *value}.coerced(kind)) : std::nullopt;
+}
+
+}  // namespace
+
+std::optional<term> order_call(run_planner& planner, const expression& call) {
+    return if_available([&]() -> std::optional<term> {
+        const order_statistic statistic = *static_cast<const order_statistic*>(call.callee->user_data);
+        if (statistic.kind == order_statistic::measure::median && call.operands.size() > 1) return std::nullopt;
+        const bool is_rank = statistic.range_index() == 1;
+        const std::optional<range_argument> range = range_argument::of(planner, call.operands[statistic.range_index()]);
+        if (!range || (!range->is_fixed() && extent::of(range->rows()).most(planner.rows()) <= most_sorted_by_row))
+            return std::nullopt;
+        const std::optional<lazy> first = argument_of(planner, call, is_rank ? 0 : 1, parameter::number);
+        const std::optional<lazy> second =
+            argument_of(planner, call, 2, is_rank ? parameter::logical : parameter::number);
+        if (!first || !second) return std::nullopt;
+        const auto from = [&](const auto& numbers) { return compute(statistic, numbers, *first, *second); };
+        return range->is_fixed() ? from(fixed_numbers(planner, *range)) : from(moving_numbers(planner, *range));
+    });
+}
+
+}  // namespace filldown::plans

@@ -1,0 +1,352 @@
+// Each range algorithm gives the bits of the lone cell, on every engine, over seeded columns of mixed cells.
+#include <fmt/core.h>
+#include <mpfr.h>
+
+#include <catch2/catch.hpp>
+#include <cmath>
+#include <random>
+
+#include "formula/parser.hpp"
+#include "functions/interpreter.hpp"
+#include "plan/evaluate_runs.hpp"
+#include "support/cells.hpp"
+#include "support/engines.hpp"
+#include "workbook/range_cache.hpp"
+
+namespace filldown::test {
+namespace {
+
+using texts = std::vector<std::string>;
+
+/// Rows 2 to N hold the columns that the constructor lists. A run of formulas stands beside them.
+class sample {
+public:
+    explicit sample(std::size_t rows) : rows_(rows), random_(rows) {
+        source_.add_sheet("Sheet1");
+        const texts words = {"pear", "Pear", "PEAR", "plum", "apple", "Äpfel", "äpfel", "fig 1", "fig 2", "#7", "zoo"};
+        const texts tricky = {"", "3", "3.0", "true", "#N/A", "p*", "~*", "*", "fig ?", ">2", "<>pear", "=", "<=plum"};
+        const auto fraction = [&] { return static_cast<double>(random_() >> 11) * 0x1p-53; };
+        const auto small = [&] { return cell(static_cast<int>(below(12)) - 2); };
+        const auto dirty = [&](cell usual, std::size_t errors_one_in) -> cell {
+            if (errors_one_in != 0 && below(errors_one_in) == 0)
+                return below(2) == 0 ? error_code::na : error_code::div0;
+            const cell odd[] = {cell(), cell(), below(2) == 0, one_of(words), one_of(tricky)};
+            return below(3) == 0 ? odd[below(std::size(odd))] : usual;
+        };
+        double rising = 0;
+        fill('A', [&] { return dirty(small(), 20); });
+        fill('B', [&] { return dirty(fraction() * 200 - 50, 150); });
+        fill('C', [&] { return fraction() * 200 - 50; });
+        fill('D', small);
+        fill('E', [&] { return one_of(words); });
+        fill('F', [&] { return dirty(rising += below(50) == 0 ? 0.5 : 0, 40); });
+        fill('G', [&] { return dirty(static_cast<int>(below(1000)), 700); });
+        fill('H', [&] { return below(40) == 0 ? 1e15 : below(4) == 0 ? -fraction() * 1e-9 : 0.1; });
+        fill('I', [&] { return dirty((below(9) == 0 ? -1 : 1) * (0.9 + fraction() / 5), 0); });
+        fill('J', [&] { return text(fmt::format("{}{}", below(2) == 0 ? "k" : "K", below(rows))); });
+        fill('K', [&] { return std::ldexp(below(2) == 0 ? 1.5 : -1.25, below(2) == 0 ? 1023 : -1022); });
+    }
+
+    /// As row 2 would have it, with $N for the last row.
+    run formulas(std::string formula) {
+        for (std::size_t at; (at = formula.find("$N")) != std::string::npos;)
+            formula.replace(at + 1, 1, std::to_string(rows_ + 1));
+        const area cells = area::of({0, 1, 20}).part(0, 0, rows_, 1);
+        return {std::make_shared<expression>(parse_formula(formula, source_, cells.corner(), unknown_names::refuse)),
+                cells};
+    }
+
+    /// With no index, since the cache is emptied for each.
+    texts by_scanning(const run& column) {
+        texts results;
+        for (std::int32_t row = column.cells.first_row; row <= column.cells.last_row; ++row) {
+            source_.cache().clear();
+            context here(source_);
+            column.aim(here, row);
+            results.push_back(show(evaluate_result(here, *column.formula), source_));
+        }
+        return results;
+    }
+
+    texts as_lone_cells(const run& column) const { return test::as_lone_cells(source_, column); }
+
+    texts as_column(const run& column, const engine& where) {
+        std::vector<run_account> accounts;
+        source_.cache().clear();
+        source_.sheets[0].column(column.cells.first_column).reserve(column.cells.first_row, rows_);
+        REQUIRE(evaluate_runs({source_, where.engines(), nullptr, &accounts}, {&column, 1}) == 1);
+        account.clear();
+        for (const std::string& step : accounts.at(0).steps) account += step + "; ";
+        texts results;
+        for (const cell each : source_.view(column.cells).cells()) results.push_back(show(each, source_));
+        return results;
+    }
+
+    std::string inputs(std::size_t row) const {
+        std::string shown;
+        for (std::int32_t column = 0; column < 11; ++column)
+            shown += show(source_.get({0, static_cast<std::int32_t>(row) + 1, column}), source_) + ' ';
+        return shown;
+    }
+    cell at(char column, std::size_t row) const {
+        return source_.get({0, static_cast<std::int32_t>(row) + 1, column - 'A'});
+    }
+
+    std::string account;  ///< Of the latest column.
+
+private:
+    std::size_t below(std::size_t count) { return random_() % count; }
+    cell text(std::string_view bytes) { return text_pool::writer(source_.texts).add(bytes); }
+    cell one_of(const texts& choices) { return text(choices[below(choices.size())]); }
+
+    void fill(char column, function_ref<cell()> make) {
+        std::vector<cell> cells(rows_);
+        std::ranges::generate(cells, make);
+        source_.sheets[0].column(column - 'A').adopt(1, slice::copy_of(cells));
+    }
+
+    std::size_t rows_;
+    std::mt19937_64 random_;
+    book source_;
+};
+
+void check_same(const texts& found, const texts& expected, const sample& data) {
+    const auto row =
+        std::min<std::size_t>(std::ranges::mismatch(found, expected).in1 - found.begin(), found.size() - 1);
+    INFO("row " << row + 2 << " holds " << data.inputs(row) << '\n' << data.account);
+    CHECK(found[row] == expected[row]);
+}
+
+/// Every formula is planned with `algorithm`. A software device compiles slowly, so it gets the last size only.
+void check_plans(std::initializer_list<std::size_t> sizes, std::string_view algorithm,
+                 std::initializer_list<const char*> formulas) {
+    for (const std::size_t rows : sizes) {
+        sample data(rows);
+        const bool is_last = rows == std::rbegin(sizes)[0];
+        for (const char* formula : formulas) {
+            INFO(formula << " over " << rows << " rows");
+            const run column = data.formulas(formula);
+            const texts lone = data.as_lone_cells(column);
+            for (const engine& where : all_engines()) {
+                if (!is_last && &where != all_engines().data()) continue;
+                INFO("on " << where.compute().device().name);
+                check_same(data.as_column(column, where), lone, data);
+                if (is_last)
+                    CHECK_THAT(data.account, Catch::Contains(std::string(algorithm)) &&
+                                                 !Catch::Contains("row by row") &&
+                                                 !Catch::Matches("[A-Z.]+ (may )?scan.*"));
+            }
+        }
+    }
+}
+
+TEST_CASE("aggregates within a row, and over short windows") {
+    check_plans({2, 70}, "one fused pass",
+                {"SUM(A2:D2,5,B2+1)", "AVERAGE(B2:C4,A2&\"\")", "PRODUCT(B2:B13,IF(D2>0,A2,\"2\"))",
+                 "COUNTA(A2:B3,$A$2:$A$3)-COUNT(A2:B3)", "AND(C2>0,A2,IFERROR(A3,1))", "XOR(A2:A4)+OR(A2:B2)",
+                 "MINA(A2:B2)+MAX(K2:K3,INDEX($A$2:$A$N,D2+3))", "STDEVA(A2:C2)", "SUM(K2:K5)",
+                 "SUMPRODUCT(B2:B4,$C$2:$C$4)", "MATCH(A2,A3:F3,0)"});
+}
+
+TEST_CASE("sliding windows add in order up to 1,024 cells") {
+    check_plans({63, 65, 1200}, "each window folded in order",
+                {"SUM(C2:C14)", "AVERAGE(C2:C51)", "SUM(C2:C1025)", "AVERAGE(B2:B30)", "SUM(K2:K20)",
+                 "PRODUCT(I2:I1025)", "PRODUCT(K2:K20)", "SUM(D2,B2:C20,C3:C40)", "SUMSQ(B2:B20)", "STDEV(C2:C41)",
+                 "VAR.P(B2:B20,C2)", "XOR(A2:A20)", "SUMPRODUCT(B2:B40,C3:C41)"});
+}
+
+TEST_CASE("expanding sums add in order at any length") {
+    check_plans({2, 1200}, "one running fold",
+                {"SUM($C$2:C2)", "AVERAGE($B$1:B1)", "SUM($C$2,$H$2:H2,C2)", "PRODUCT($I$2:I2)", "SUM($B$2:C2)",
+                 "SUM($C$2:$C$N,D2)", "SUM($K$2:K2)"});
+}
+
+TEST_CASE("counts and extremes of any window") {
+    check_plans({2, 66, 5000}, "each window's extreme",
+                {"MAX($C$2:C2)", "MIN(G2:$G$N)", "MAX(B2:B65)", "MIN(G2:G66,C2)", "MAXA(D2,G2:H1200)", "AND(A2:A30)"});
+    check_plans({2, 1200}, "running counts",
+                {"COUNT($B$2:B2)", "COUNTA(A2:B1100)", "COUNTBLANK(A2:$A$N)", "COUNTIF(B2:D2,\">3\")",
+                 "COUNTIF($A$2:A2,\"p*\")"});
+}
+
+TEST_CASE("spreads of long windows, and sums that no order changes") {
+    check_plans({1024, 1025, 1400}, "exact sums",
+                {"STDEV($C$2:C2)", "VAR.P(H2:H1026)", "STDEVA(G2:$G$N)", "SUM(G2:G1026)", "AVERAGE(G2:$G$N)",
+                 "SUM(D2,$G$2:G2)", "XOR(I2:$I$N)"});
+}
+
+/// The correctly rounded sum of a column's numbers in the rows that pass.
+std::string exact_sum(const sample& data, char column, std::size_t rows, function_ref<bool(std::size_t)> passes) {
+    mpfr_t sum;
+    mpfr_init2(sum, 2200);
+    mpfr_set_zero(sum, 1);
+    for (std::size_t row = 0; row < rows; ++row) {
+        if (passes(row) && data.at(column, row).is_number())
+            mpfr_add_d(sum, sum, data.at(column, row).number(), MPFR_RNDN);
+    }
+    const cell rounded = mpfr_get_d(sum, MPFR_RNDN);
+    mpfr_clear(sum);
+    return show(rounded, book());
+}
+
+TEST_CASE("a row that reads more than 1,024 cells out of order gets the correctly rounded sum") {
+    constexpr std::size_t rows = 1300;
+    sample data(rows);
+    const auto check_exact = [&](const char* formula, char summed, function_ref<std::size_t(std::size_t)> reads,
+                                 function_ref<bool(std::size_t, std::size_t)> takes) {
+        INFO(formula);
+        const run column = data.formulas(formula);
+        texts expected = data.as_lone_cells(column);
+        for (std::size_t row = 0; row < rows; ++row) {
+            if (reads(row) > 1024)
+                expected[row] = exact_sum(data, summed, rows, [&](std::size_t other) { return takes(row, other); });
+        }
+        for (const engine& where : all_engines()) check_same(data.as_column(column, where), expected, data);
+    };
+    const auto all = [](std::size_t /*row*/) { return rows; };
+    const auto is_less = [&](std::size_t row, std::size_t other) {
+        return data.at('D', other).number() < data.at('D', row).number();
+    };
+    check_exact("SUM(H2:H1026)", 'H', all, [](auto row, auto other) { return other >= row && other < row + 1025; });
+    check_exact(
+        "SUM(C2:$C$N)", 'C', [](auto row) { return rows - row; }, [](auto row, auto other) { return other >= row; });
+    check_exact("SUMIF($D$2:$D$N,\"<\"&D2,$H$2:$H$N)", 'H', all, is_less);
+    check_exact(
+        "SUMIF($D$2:D2,\"<\"&D2,$C$2:C2)", 'C', [](auto row) { return row + 1; },
+        [&](auto row, auto other) { return other <= row && is_less(row, other); });
+}
+
+TEST_CASE("long moving products differ from the lone cell's only by its roundings") {
+    sample data(1300);
+    for (const char* formula : {"PRODUCT(I2:I1026)", "PRODUCT(I2:$I$N)"}) {
+        const run column = data.formulas(formula);
+        const texts lone = data.as_lone_cells(column), planned = data.as_column(column, cpu_engine());
+        double worst = 0;
+        for (std::size_t row = 0; row < lone.size(); ++row) {
+            if (planned[row] != lone[row])
+                worst = std::max(worst, std::fabs(std::stod(planned[row]) / std::stod(lone[row]) - 1));
+        }
+        CHECK(worst < 1e-14);
+        CHECK_THAT(data.account, Catch::Contains("extended precision"));
+    }
+}
+
+TEST_CASE("lookups") {
+    check_plans({2, 63, 600}, "hash index",
+                {"VLOOKUP(A2,$A$2:$C$N,3,FALSE)", "VLOOKUP(J3,$J:$K,1,0)", "VLOOKUP(A2,$F$2:$J$N,D2,0)",
+                 "HLOOKUP(A2,$A$2:$J$4,D2,0)", "MATCH(\"*\"&D2&\"?\",$J$2:$J$N,0)",
+                 "XLOOKUP(A2,$A$3:$A$N,$B$3:$B$N,E2,0,-1)", "XMATCH(A2,$A:$A,2)", "MATCH(G2,$G$1:G1,0)",
+                 "MATCH(A2,{1,\"PEAR\",TRUE,1},0)", "INDEX($B$2:$B$N,MATCH(E2,$A$2:$A$N,0))"});
+    check_plans({2, 600}, "sorted by key and position",
+                {"VLOOKUP(A2,A3:C35,3,0)", "XLOOKUP(E2,$E$1:E1,$C$1:C1,,0,-1)", "MATCH(G3,G2:$G$N,0)"});
+    check_plans({2, 15, 16, 17, 257, 600}, "sorted once",
+                {"VLOOKUP(A2,$F$2:$G$N,2)", "MATCH(C2/30,$F:$F)", "LOOKUP(D2,{0,3,3,7},{\"a\",\"b\",\"c\",\"d\"})",
+                 "XMATCH(B2,$G$2:$G$N,1)", "XMATCH(A2,$A$2:$A$N,-1,-1)", "XLOOKUP(C2,$D$2:$D$N,$C$2:$C$N,0,1,-1)"});
+    check_plans({600}, "binary search on the host",
+                {"MATCH(A2,$B$2:$B$N)", "MATCH(D2,$G$2:$G$N,-1)", "XMATCH(A2,$F$2:$F$N,-1,2)"});
+    check_plans(
+        {2, 100}, "gather",
+        {"INDEX($A$2:$C$N,D2+3,MOD(D3,4)+1)", "INDEX(A2:F2,D2+3)", "INDEX($B$2:B2,G2+1)", "INDEX($A:$C,D2+3,2)"});
+}
+
+TEST_CASE("criteria of equality") {
+    check_plans({2, 63, 1100}, "each folded once",
+                {"SUMIFS($C$2:$C$N,$D$2:$D$N,D2)", "SUMIF($A$2:$A$N,A2,$B$2:$B$N)", "COUNTIF($A:$A,A2)",
+                 "COUNTIF($A$2:$B$N,\"=\"&A2)", "AVERAGEIFS($B:$B,$E:$E,E2,$A:$A,D3)",
+                 "MAXIFS($B$2:$B$N,$E$2:$E$N,E2,$C$2:$C$N,\">0\",$A$2:$A$N,\"<>pear\",$F$2:$F$N,\"<>\")",
+                 "SUMIFS($C$2:$C$N,$A$2:$A$N,3,$J$2:$J$N,J2&\"*\")", "SUMPRODUCT(($D$2:$D$N=A2)*$C$2:$C$N)",
+                 "SUMPRODUCT(--(E2=$E$2:$E$N),--($C$2:$C$N>0),$I$2:$I$N)", "SUMPRODUCT(--($I$2:$I$N=I2))",
+                 "SUMPRODUCT(($A$2:$A$N=A2)/$D$2:$D$N)"});
+    check_plans({2, 1100}, "a running fold of each",
+                {"COUNTIF($E$2:E2,E2)", "SUMIF($A$2:A2,A2,$B$2:B2)", "MINIFS($B$1:B1,$D$1:D1,D2,$E$1:E1,E2)",
+                 "SUMPRODUCT(($E$2:E2=E2)*$C$2:C2)"});
+    check_plans({2, 1100}, "side by side",
+                {"AVERAGEIF(E2:E60,E2,B2:B60)", "SUMIFS(G2:$G$N,D2:$D$N,A2)", "MAXIFS(B2:B200,A2:A200,A2)"});
+}
+
+TEST_CASE("criteria of order") {
+    check_plans(
+        {2, 1024, 1100}, "found by searches",
+        {"COUNTIF($C$2:$C$N,\">=\"&C2)", "COUNTIF($A:$A,\"<\"&A2)", "COUNTIF($J$2:$J$N,\"<=\"&J2)",
+         "COUNTIF($A$2:$A$N,\"<>\"&A2)", "SUMIFS($G$2:$G$N,$C$2:$C$N,\">\"&C2,$C$2:$C$N,\"<=\"&B2)",
+         "AVERAGEIFS($G$2:$G$N,$E$2:$E$N,E2,$B$2:$B$N,\"<\"&C2)", "MAXIFS($B$2:$B$N,$D$2:$D$N,\"<>\"&D2)",
+         "MINIFS($B$2:$B$N,$C$2:$C$N,\">\"&C2&\"\",$D$2:$D$N,D2)", "SUMPRODUCT(($I$2:$I$N>I2)*($E$2:$E$N=E2))"});
+    check_plans({2, 1100}, "wavelet",
+                {"COUNTIFS($C$2:$C$N,\"<=\"&C2,$B$2:$B$N,\">=\"&C2)", "SUMIFS($G$2:G2,$C$2:C2,\">\"&C2,$E$2:E2,E2)",
+                 "COUNTIFS(D2:D90,\"<>\"&D2)"});
+    check_plans({2, 1024}, "scans its range",
+                {"SUMIF($C$2:$C$N,\">\"&C2,$B$2:$B$N)", "MAXIFS($B$2:B2,$C$2:C2,\"<\"&C2)",
+                 "COUNTIFS($C$2:$C$N,\"<\"&C2,$G$2:$G$N,\">\"&D2,$D$2:$D$N,\"<>\"&D2)"});
+}
+
+TEST_CASE("order statistics") {
+    check_plans({2, 23, 24, 600}, "sorted once",
+                {"RANK(C2,$C$2:$C$N)", "RANK.EQ(A2,$D:$D,D2)", "RANK.AVG(I2,$I$2:$I$N)", "RANK(A2,$A$2:$A$N)",
+                 "LARGE($I$2:$I$N,B2)", "SMALL($C$2:$D$N,G2)", "PERCENTILE.EXC($C$2:$C$N,I2-0.1)",
+                 "QUARTILE($I$2:$I$N,A2)", "PERCENTRANK($D$2:$D$N,C2/10,D2)", "PERCENTRANK.EXC($I$2:$I$N,I2)"});
+    check_plans({16, 17, 600}, "wavelet",
+                {"MEDIAN(B2:B18)", "RANK.AVG(D2,$D$2:D2)", "PERCENTILE(I2:$I$N,0.3)", "PERCENTRANK(C2:D40,B2)",
+                 "LARGE($G$2:G2,D2)"});
+}
+
+TEST_CASE("a lone cell finds the same with its indexes as by scanning") {
+    sample data(400);
+    for (const char* formula : {"MATCH(A2,$A$2:$A$N,0)", "XMATCH(A2,$A:$A,0,-1)", "XMATCH(A2,$G$2:$G$N,1)",
+                                "XMATCH(J2,$A$2:$A$N,-1,-1)", "MATCH(A2,$F:$F)", "XMATCH(\"*\"&G2,$J$2:$J$N,2,-1)",
+                                "COUNTIF($J$2:$J$N,J2&\"?\")", "SUMIFS($C$2:$C$N,$A$2:$A$N,A2,$E$2:$E$N,E2)",
+                                "COUNTIF($B$2:$B$N,\"<=\"&B2)", "LARGE($I$2:$I$N,G2)+SUM($C$2:$C$N)"}) {
+        INFO(formula);
+        const run column = data.formulas(formula);
+        const texts scanned = data.by_scanning(column);
+        check_same(data.as_lone_cells(column), scanned, data);
+    }
+}
+
+TEST_CASE("a group that is longer than one dispatch folds") {
+    sample data(70'000);
+    for (const char* formula :
+         {"SUMIF($K$2:$K$N,K2,$C$2:$C$N)", "SUMIF($H$2:H2,H2,$C$2:C2)", "SUMIF($H$2:$H$N,H2,$C$2:$C$N)"}) {
+        INFO(formula);
+        const run column = data.formulas(formula);
+        const texts last_rows = data.as_lone_cells(column.part(69'990, 70'000));
+        for (const engine& where : all_engines()) {
+            const texts all = data.as_column(column, where);
+            CHECK(texts(all.end() - 11, all.end()) == last_rows);
+        }
+    }
+}
+
+struct weighed {
+    std::size_t bytes;
+    std::size_t bytes_held() const { return bytes; }
+};
+
+TEST_CASE("the cache forgets what a change touches, and what is over its budget") {
+    range_cache cache(1 << 24);
+    const auto is_kept = [&](const area& cells, std::size_t bytes = 0) {
+        bool built = false;
+        cache.get<weighed>({&cells, 1}, 0, [&] { return built = true, weighed{bytes}; });
+        return !built;
+    };
+    std::mt19937 random(1);
+    const auto any_area = [&] {
+        return area::of({static_cast<std::int32_t>(random() % 2)})
+            .part(random() % 300, random() % 40, 1 + random() % 70, 1 + random() % 9);
+    };
+    std::vector<area> sources(300);
+    std::ranges::generate(sources, any_area);
+    for (const area& each : sources) is_kept(each);
+    for (int change = 0; change < 50; ++change) {
+        const area changed = any_area();
+        cache.invalidate(changed);
+        CHECK(
+            std::ranges::all_of(sources, [&](const area& each) { return is_kept(each) != each.intersects(changed); }));
+    }
+    cache.clear();
+    for (const area& each : sources) is_kept(each, 1 << 20);
+    CHECK(is_kept(sources.back()));
+    CHECK_FALSE(is_kept(sources.front()));
+}
+
+}  // namespace
+}  // namespace filldown::test
