@@ -4,8 +4,8 @@
 #include <absl/container/flat_hash_map.h>
 #include <hwy/contrib/sort/vqsort.h>
 
+#include "functions/arrays/collated_order.hpp"
 #include "value/collation.hpp"
-#include "workbook/book.hpp"
 
 namespace filldown {
 namespace {
@@ -15,18 +15,24 @@ constexpr std::uint64_t blank_key = ~std::uint64_t{0};
 /// Below this, setting up vqsort costs more than it saves.
 constexpr std::size_t least_vector_sort = 64;
 
+/// Carries its hash, so that a growing table need not fold it again.
+struct caseless_text {
+    std::string_view text;
+    std::size_t hash;
+
+    explicit caseless_text(std::string_view given) : text(given), hash(absl::HashOf(fold_case(given))) {}
+    bool operator==(const caseless_text& other) const {
+        return hash == other.hash && (text == other.text || equal_ignoring_case(text, other.text));
+    }
+    struct hasher {
+        std::size_t operator()(const caseless_text& key) const { return key.hash; }
+    };
+};
+
 /// Replaces the id of each text by its place among the distinct texts.
 void rank_texts(const context& here, std::span<cell> cells) {
-    absl::flat_hash_map<std::uint64_t, std::uint32_t> numbering;
-    std::vector<std::string_view> texts;
-    for (cell& each : cells) {
-        if (!each.is_text()) continue;
-        const auto [entry, is_new] = numbering.try_emplace(equality_key(here, each), texts.size());
-        if (is_new) texts.push_back(here.text(each));
-        each = cell::from_text_id(entry->second);
-    }
-    line_list order = first_lines(texts.size()), ranks(texts.size());
-    std::ranges::stable_sort(order, [&](auto left, auto right) { return collate(texts[left], texts[right]) < 0; });
+    const line_list order = collated_order(number_texts(here, cells));
+    line_list ranks(order.size());
     for (std::uint32_t rank = 0; rank < order.size(); ++rank) ranks[order[rank]] = rank;
     for (cell& each : cells) {
         if (each.is_text()) each = cell::from_text_id(ranks[each.text_id()]);
@@ -35,8 +41,16 @@ void rank_texts(const context& here, std::span<cell> cells) {
 
 }  // namespace
 
-std::uint64_t equality_key(const context& here, cell value) {
-    return (value.is_text() ? here.workbook.texts.folded_key(value) : value).bits();
+std::vector<std::string_view> number_texts(const context& here, std::span<cell> cells) {
+    absl::flat_hash_map<caseless_text, std::uint32_t, caseless_text::hasher> numbering;
+    std::vector<std::string_view> texts;
+    for (cell& each : cells) {
+        if (!each.is_text()) continue;
+        const auto [entry, is_new] = numbering.try_emplace(caseless_text(here.text(each)), texts.size());
+        if (is_new) texts.push_back(entry->first.text);
+        each = cell::from_text_id(entry->second);
+    }
+    return texts;
 }
 
 key_list sort_keys(const context& here, std::span<const cell> cells, bool is_descending) {
@@ -50,7 +64,7 @@ key_list sort_keys(const context& here, std::span<const cell> cells, bool is_des
     return keys;
 }
 
-void sort_lines(line_list& lines, const key_list& keys) {
+void sort_lines(std::span<std::uint32_t> lines, const key_list& keys) {
     if (lines.size() < least_vector_sort) {
         std::ranges::stable_sort(lines, {}, [&](std::uint32_t line) { return keys[line]; });
         return;

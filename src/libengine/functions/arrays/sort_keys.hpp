@@ -8,13 +8,14 @@ namespace filldown {
 
 using key_list = std::vector<std::uint64_t>;
 
-/// The same for cells that are equal but for letter case.
-std::uint64_t equality_key(const context& here, cell value);
+/// Replaces the id of each text by a count from 0, which is the same for texts that are equal but for letter case.
+/// Returns the first text with each count.
+std::vector<std::string_view> number_texts(const context& here, std::span<cell> cells);
 
 /// Numbers, text, booleans, then errors, or the reverse. Blanks are last either way.
 key_list sort_keys(const context& here, std::span<const cell> cells, bool is_descending = false);
 
 /// Orders the lines by `keys[line]`, and keeps the order of those that tie.
-void sort_lines(line_list& lines, const key_list& keys);
+void sort_lines(std::span<std::uint32_t> lines, const key_list& keys);
 
 }  // namespace filldown
