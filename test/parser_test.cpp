@@ -103,6 +103,7 @@ TEST_CASE_METHOD(sample_book, "Operators bind as in Excel") {
             {"SUM((A1,B2:B3 B:B))", "(SUM (union A1 (intersection B2:B3 B1:B1048576)))"},
             {"A1:INDEX(B1:B9,2):C3", "(range (range A1 (INDEX B1:B9 2)) C3)"},
             {"@A1:A3+B2#", "(final + (SINGLE A1:A3) (ANCHORARRAY B2))"},
+            {"A1:B1#", "(range A1 (ANCHORARRAY B1))"},
             {"A1:.B9", "(TRIMRANGE A1:B9 2 2)"},
             {"_xlfn._TRO_LEADING(A1:B9)", "(TRIMRANGE A1:B9 1 1)"}});
 }

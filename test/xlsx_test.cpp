@@ -239,7 +239,8 @@ TEST_CASE("A sheet of many pieces takes random edits") {
     std::mt19937 random(5);
     workbook.set("B1", 0);
     for (int edit = 0; edit < 300; ++edit)
-        workbook.formulas.set_value({0, static_cast<int>(random() % 20000), static_cast<int>(random() % 3)}, edit);
+        workbook.formulas.set_value(address{0, static_cast<int>(random() % 20000), static_cast<int>(random() % 3)},
+                                    edit);
     workbook.type("D11000:D30000", "B11000+1");
     opened again(workbook.recalculated());
     const std::string expected = workbook.values("A1:D30001");

@@ -101,15 +101,7 @@ void open_workbook::enter(const area& target, std::string_view typed) {
     const auto constant = constant_in(typed, cells.settings.dates);
     if (!constant && is_formula(typed, cells, target.corner()))
         return formulas.set_formula(target, typed.substr(typed[0] == '=' ? 1 : 0));
-
-    const std::vector<cell> column(target.rows(),
-                                   constant ? *constant : cells.texts.intern(typed.substr(typed[0] == '\'' ? 1 : 0)));
-    for (address top = target.corner(); top.column <= target.last_column; ++top.column) {
-        if (column.size() == 1)
-            formulas.set_value(top, column[0]);
-        else
-            formulas.set_values(top, slice::copy_of(column));
-    }
+    formulas.set_value(target, constant ? *constant : cells.texts.intern(typed.substr(typed[0] == '\'' ? 1 : 0)));
 }
 
 exit_status open_workbook::recalculate() {

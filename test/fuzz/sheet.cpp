@@ -13,7 +13,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     std::string saved;
     try {
         test::loaded_workbook opened(test::zipped(parts, ZIP_CM_STORE));
-        opened.formulas.set_value({0, 1, 1}, opened.cells.texts.intern("edited"));
+        opened.formulas.set_value(address{0, 1, 1}, opened.cells.texts.intern("edited"));
         saved = opened.saved();
     } catch (const failure&) {
         return 0;

@@ -18,12 +18,15 @@ struct sheet_job : sheet_source {
     std::vector<std::string> column_styles;
 };
 
+/// For one thread, whose pieces come from the top down.
 class piece_writer {
 public:
-    piece_writer(const sheet_job& job, std::string& out)
-        : job_(job), out_(out), cells_(job), edited_(job.edited), rewritten_(job.rewritten) {}
+    explicit piece_writer(const sheet_job& job)
+        : job_(job), cells_(job), edited_(job.edited), rewritten_(job.rewritten) {}
 
-    sheet_changes write(const sheet_piece& piece) {
+    const sheet_changes& changes() const { return cells_.changes; }
+
+    std::string_view write(const sheet_piece& piece) {
         out_.clear();
         copied_ = piece.xml.data();
         row_scanner scanner(piece.xml, piece.first_row);
@@ -35,7 +38,7 @@ public:
         }
         copy_up_to(piece.xml.data() + piece.xml.size());
         add_rows(next_row, piece.end_row);
-        return cells_.changes;
+        return out_;
     }
 
 private:
@@ -106,7 +109,7 @@ private:
     void close_row() { out_.append("</").append(job_.prefix).append("row>"); }
 
     const sheet_job& job_;
-    std::string& out_;
+    std::string out_;
     cell_writer cells_;
     area_sweep edited_, rewritten_;
     const char* copied_ = nullptr;
@@ -223,7 +226,7 @@ written_sheet write_sheet(const origin& file, std::int32_t sheet, const book& ce
 
     struct worker {
         sheet_piece piece;
-        std::string text;
+        std::optional<piece_writer> writer;
         deflater compress;
         deflated_piece* result = nullptr;
         sheet_changes* changes = nullptr;
@@ -239,8 +242,9 @@ written_sheet write_sheet(const origin& file, std::int32_t sheet, const book& ce
         return supply.next(self.piece);
     };
     take_turns<worker>(old.piece_count() + cell_count / new_cells_in_piece, take, [&](worker& self) {
-        *self.changes = piece_writer(job, self.text).write(self.piece);
-        *self.result = self.compress(self.text);
+        if (!self.writer) self.writer.emplace(job);
+        *self.result = self.compress(self.writer->write(self.piece));
+        *self.changes = self.writer->changes();
     });
     results.push_back(deflater()(old.tail()));
 

@@ -6,12 +6,14 @@
 #include <algorithm>
 #include <string_view>
 
+#include "value/unicode.hpp"
+
 namespace filldown {
 namespace {
 
 constexpr std::size_t shown_each_side = 50;
 
-bool begins_character(char byte) { return (byte & 0xC0) != 0x80; }
+bool begins_character(char byte) { return !is_continuation(byte); }
 
 std::string with_mark(const std::string& cause, std::string_view formula, std::size_t offset) {
     offset = std::min(offset, formula.size());

@@ -6,18 +6,18 @@
 #include <array>
 #include <charconv>
 
+#include "value/unicode.hpp"
+
 namespace filldown {
 namespace {
 
-constexpr bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
-constexpr bool is_letter(char letter) { return (letter | 0x20) >= 'a' && (letter | 0x20) <= 'z'; }
 constexpr bool is_space(char letter) { return letter == ' ' || letter == '\n' || letter == '\r' || letter == '\t'; }
 
 constexpr auto name_characters = [] {
     std::array<bool, 256> table{};
     for (int code = 0; code < 256; ++code) {
         const auto letter = static_cast<char>(code);
-        table[code] = code >= 0x80 || is_letter(letter) || is_digit(letter) ||
+        table[code] = code >= 0x80 || is_ascii_letter(letter) || is_digit(letter) ||
                       std::string_view("_.\\?").find(letter) != std::string_view::npos;
     }
     return table;
@@ -156,7 +156,9 @@ bool lexer::scan_cells(written_cells& cells) {
         const bool trims_start = accept('.');
         if (accept(':')) {
             const bool trims_end = accept('.');
-            cells.is_range = scan_corner(cells.last) && ends_word() && cells.first.has_parts_of(cells.last);
+            // In "A1:B1#", the # belongs to B1 alone.
+            cells.is_range =
+                scan_corner(cells.last) && ends_word() && peek() != '#' && cells.first.has_parts_of(cells.last);
             if (cells.is_range) {
                 cells.trim = static_cast<std::uint8_t>(int{trims_start} + 2 * int{trims_end});
                 return true;
@@ -173,9 +175,9 @@ bool lexer::scan_cells(written_cells& cells) {
 /// A column, a row or both.
 bool lexer::scan_corner(written_corner& corner) {
     bool absolute = accept('$');
-    if (is_letter(peek())) {
+    if (is_ascii_letter(peek())) {
         std::int32_t column = 0;
-        for (; is_letter(peek()) && column <= excel_columns; ++at_) column = column * 26 + (*at_ & 0x1F);
+        for (; is_ascii_letter(peek()) && column <= excel_columns; ++at_) column = column * 26 + (*at_ & 0x1F);
         if (column > excel_columns) return false;
         corner.column = {column - 1, absolute};
         absolute = accept('$');
@@ -212,7 +214,7 @@ std::optional<double> number_of(std::string_view digits) {
         shortened = digits;
         std::size_t significant = 0;
         for (char& letter : shortened) {
-            if (is_letter(letter)) break;
+            if (is_ascii_letter(letter)) break;
             if (is_digit(letter) && (significant > 0 || letter != '0') && ++significant > digits_kept) letter = '0';
         }
         digits = shortened;

@@ -4,12 +4,14 @@
 #include <fmt/core.h>
 
 #include <atomic>
-#include <utility>
 
+#include "formula/constants.hpp"
 #include "formula/resolver.hpp"
 #include "formula/respelling.hpp"
+#include "formula/tree_builder.hpp"
 #include "functions/function.hpp"
 #include "value/collation.hpp"
+#include "value/conversion.hpp"
 
 namespace filldown {
 namespace {
@@ -32,27 +34,6 @@ const implied_function binary_operators[] = {{"^", 5}, {"*", 4},  {"/", 4}, {"+"
 const implied_function final_add{"final +"}, final_subtract{"final -"}, negate{"negate"}, percent{"%"}, range{"range"},
     intersection{"intersection"}, union_of{"union"}, single{"SINGLE"}, spill{"ANCHORARRAY"}, trim_range{"TRIMRANGE"};
 
-/// Rewrites may copy their operands, and so make a tree far larger than its text.
-constexpr std::size_t largest_tree = 16 * longest_formula;
-
-struct node {
-    expression tree;
-    std::size_t depth = 1, size = 1;
-    bool is_bracketed = false;
-};
-
-void measure(const expression& tree, std::size_t depth, node& whole) {
-    whole.depth = std::max(whole.depth, depth);
-    ++whole.size;
-    for (const expression& operand : tree.operands) measure(operand, depth + 1, whole);
-}
-
-void append(node& parent, node&& child) {
-    parent.depth = std::max(parent.depth, child.depth + 1);
-    parent.size += child.size;
-    parent.tree.operands.push_back(std::move(child.tree));
-}
-
 bool may_be_reference(const expression& tree) {
     if (tree.kind == expression_kind::literal) return tree.value.is_error();
     return tree.kind != expression_kind::array && tree.kind != expression_kind::run_literal;
@@ -60,29 +41,20 @@ bool may_be_reference(const expression& tree) {
 
 bool begins_reference(token_kind kind) { return kind >= token_kind::error && kind <= token_kind::open; }
 
-std::optional<cell> boolean_named(std::string_view name) {
-    if (equal_ignoring_case(name, "TRUE")) return cell(true);
-    return equal_ignoring_case(name, "FALSE") ? std::optional(cell(false)) : std::nullopt;
-}
-
-class parser {
+class parser : token_cursor, tree_builder {
 public:
     parser(std::string_view text, const book& names, address origin, unknown_names policy,
            std::span<const std::uint32_t> run_literals, std::vector<respelling>* respellings)
-        : names_(text, names, origin, policy),
-          tokens_(text, most_rows),
+        : token_cursor(text),
+          tree_builder(text),
+          names_(text, names, origin, policy),
           run_literals_(run_literals),
-          respellings_(respellings) {
-        if (text.size() > longest_formula)
-            names_.fail(fmt::format("a formula may have at most {} bytes", longest_formula),
-                        text.substr(longest_formula));
-        advance();
-    }
+          respellings_(respellings) {}
 
     expression whole_formula() {
-        if (next_.kind == token_kind::end) fail("the formula is empty");
-        node whole = list();
-        if (next_.kind != token_kind::end) fail_for("an operator");
+        if (next().kind == token_kind::end) fail("the formula is empty");
+        subtree whole = list();
+        if (next().kind != token_kind::end) fail_for("an operator");
         const function*& callee = whole.tree.callee;
         if (whole.tree.kind == expression_kind::call && !whole.is_bracketed) {
             if (callee->name == "+") callee = &final_add.get();
@@ -94,71 +66,71 @@ public:
 private:
     // The grammar, from the loosest binding to the tightest.
 
-    node list() {
-        node left = binary(1);
-        while (next_.kind == token_kind::comma) {
+    subtree list() {
+        subtree left = binary(1);
+        while (next().kind == token_kind::comma) {
             const std::string_view comma = advance().text;
             left = join(union_of, std::move(left), binary(1), comma);
         }
         return left;
     }
 
-    node binary(int lowest_precedence) {
-        node left = unary();
-        while (next_.kind >= token_kind::caret) {
-            const auto& found = binary_operators[static_cast<int>(next_.kind) - static_cast<int>(token_kind::caret)];
+    subtree binary(int lowest_precedence) {
+        subtree left = unary();
+        while (next().kind >= token_kind::caret) {
+            const auto& found = binary_operators[static_cast<int>(next().kind) - static_cast<int>(token_kind::caret)];
             if (found.precedence < lowest_precedence) break;
             advance();
-            left = call(found, std::move(left), binary(found.precedence + 1));
+            left = call(found.get(), std::move(left), binary(found.precedence + 1));
         }
         return left;
     }
 
-    node unary() {
+    subtree unary() {
         std::vector<token> signs;
-        while (next_.kind == token_kind::minus || next_.kind == token_kind::plus || next_.kind == token_kind::at)
+        while (next().kind == token_kind::minus || next().kind == token_kind::plus || next().kind == token_kind::at)
             signs.push_back(advance());
-        node operand = intersections();
+        subtree operand = intersections();
         for (; !signs.empty(); signs.pop_back()) {
             if (signs.back().kind == token_kind::minus) operand = negated(std::move(operand));
             if (signs.back().kind != token_kind::at) continue;
-            operand = call(single, std::move(operand));
+            operand = call(single.get(), std::move(operand));
             respell(signs.back().text, "_xlfn.SINGLE(");
-            respell(end_of_last(), ")");
+            respell(last().substr(last().size()), ")");
         }
-        while (accept(token_kind::percent)) operand = call(percent, std::move(operand));
+        while (accept(token_kind::percent)) operand = call(percent.get(), std::move(operand));
         return operand;
     }
 
-    node intersections() {
-        node left = ranges();
-        while (next_.after_space && begins_reference(next_.kind) && may_be_reference(left.tree)) {
-            const std::string_view place = next_.text;
+    subtree intersections() {
+        subtree left = ranges();
+        while (next().after_space && begins_reference(next().kind) && may_be_reference(left.tree)) {
+            const std::string_view place = next().text;
             left = join(intersection, std::move(left), ranges(), place);
         }
         return left;
     }
 
-    node ranges() {
-        node left = postfix();
-        while (next_.kind == token_kind::colon) {
+    subtree ranges() {
+        subtree left = postfix();
+        while (next().kind == token_kind::colon) {
             const std::string_view colon = advance().text;
-            node right = postfix();
+            subtree right = postfix();
             if (!extend(left.tree, right.tree)) left = join(range, std::move(left), std::move(right), colon);
         }
         return left;
     }
 
-    node postfix() {
-        const std::string_view start = next_.text.substr(0, 0);
-        node operand = primary();
-        while (!next_.after_space && may_be_reference(operand.tree)) {
-            if (next_.kind == token_kind::open) {
+    subtree postfix() {
+        const std::string_view start = next().text.substr(0, 0);
+        subtree operand = primary();
+        while (!next().after_space && may_be_reference(operand.tree)) {
+            if (next().kind == token_kind::open) {
                 operand = invocation(std::move(operand));
             } else if (accept(token_kind::spill)) {
-                operand = call(spill, std::move(operand));
+                operand = call(spill.get(), std::move(operand));
                 respell(start, "_xlfn.ANCHORARRAY(");
-                respell(last_, ")");
+                respell(last(), ")");
             } else {
                 break;
             }
@@ -166,16 +138,16 @@ private:
         return operand;
     }
 
-    node primary() {
-        switch (next_.kind) {
+    subtree primary() {
+        switch (next().kind) {
             case token_kind::number: return {number()};
-            case token_kind::text: return {expression::literal(text())};
+            case token_kind::text: return {expression::literal(take_text(*this, names_.texts()))};
             case token_kind::error: return {error()};
-            case token_kind::open_array: return array();
+            case token_kind::open_array: return {take_array(*this, names_.texts()), 2};
             case token_kind::open: return bracketed();
             case token_kind::function: return called(advance().text, {});
             case token_kind::sheet: return qualified();
-            case token_kind::cells: return cells({}, next_.text);
+            case token_kind::cells: return cells({}, next().text);
             case token_kind::name: return named({});
             case token_kind::brackets: return {structured({})};
             default: fail_for("a value");
@@ -184,94 +156,60 @@ private:
 
     // Constants.
 
-    double number_value() {
-        const auto value = number_of(next_.text);
-        if (!value) fail("this number is too large");
-        advance();
-        return *value;
-    }
-
     expression number() {
-        const double value = number_value();
+        const double value = take_number(*this);
         const std::uint32_t position = numbers_seen_++;
         if (run_literals_used_ == run_literals_.size() || run_literals_[run_literals_used_] != position)
             return expression::literal(value);
         return {.kind = expression_kind::run_literal, .index = run_literals_used_++};
     }
 
-    cell text() { return names_.intern(unquoted(advance().text)); }
-
     expression error() {
         const error_code code = *error_named(advance().text);
         // "#REF!A1" is what is left when a sheet is deleted.
-        while (code == error_code::ref && !next_.after_space && begins_reference(next_.kind) &&
-               next_.kind != token_kind::open && next_.kind != token_kind::function)
+        while (code == error_code::ref && !next().after_space && begins_reference(next().kind) &&
+               next().kind != token_kind::open && next().kind != token_kind::function)
             advance();
         return expression::literal(code);
     }
 
-    cell array_element() {
-        if (next_.kind == token_kind::text) return text();
-        if (next_.kind == token_kind::error) return *error_named(advance().text);
-        if (const auto boolean = boolean_named(next_.text)) return advance(), *boolean;
-        const bool is_negative = accept(token_kind::minus);
-        if (!is_negative) accept(token_kind::plus);
-        if (next_.kind != token_kind::number) fail_for("a number, text, TRUE, FALSE or an error");
-        return is_negative ? -number_value() : number_value();
-    }
-
-    node array() {
-        const std::string_view opening = advance().text;
-        node whole{{.kind = expression_kind::array}};
-        do {
-            std::uint32_t width = 0;
-            do {
-                append(whole, {expression::literal(array_element())});
-                ++width;
-            } while (accept(token_kind::comma));
-            if (whole.tree.index == 0) whole.tree.index = width;
-            if (width != whole.tree.index) fail("each row of an array must be as long as the first");
-        } while (accept(token_kind::semicolon));
-        close(token_kind::close_array, opening, "\",\", \";\" or \"}\"");
-        return whole;
-    }
-
     // References and names.
 
-    node qualified() {
+    subtree qualified() {
         const std::string_view prefix = advance().text;
         const qualifier where = names_.sheets(prefix);
-        switch (next_.kind) {
+        switch (next().kind) {
             case token_kind::error: return {error()};
             case token_kind::function: return called(advance().text, where);
             case token_kind::cells:
             case token_kind::name: break;
             default: fail_for("a cell, a range or a name");
         }
-        if (!where.instead) return next_.kind == token_kind::cells ? cells(where, prefix) : named(where);
+        if (!where.instead) return next().kind == token_kind::cells ? cells(where, prefix) : named(where);
         advance();
-        if (!next_.after_space) accept(token_kind::brackets);
+        if (!next().after_space) accept(token_kind::brackets);
         return {*where.instead};
     }
 
-    node cells(const qualifier& where, std::string_view start) {
-        const auto target = names_.cells(next_.cells, where);
+    subtree cells(const qualifier& where, std::string_view start) {
+        const auto target = names_.cells(next().cells, where);
         if (!target) {
-            if (next_.text.find_first_of(":$") != std::string_view::npos) fail("this is beyond the sheet's last row");
+            if (next().text.find_first_of(":$") != std::string_view::npos) fail("this is beyond the sheet's last row");
             return named(where);
         }
         const std::uint8_t trim = advance().cells.trim;
-        node found{{.kind = expression_kind::reference, .target = *target}};
+        subtree found{{.kind = expression_kind::reference, .target = *target}};
         if (trim == 0) return found;
-        std::string untrimmed(last_);
+        std::string untrimmed(last());
         std::erase(untrimmed, '.');
         respell(start.substr(0, 0), fmt::format("_xlfn.{}(", trim_functions[trim]));
-        respell(last_, untrimmed + ')');
+        respell(last(), untrimmed + ')');
         return trimmed_range(std::move(found), trim);
     }
 
-    node trimmed_range(node cells, std::size_t trim) {
-        return call(trim_range, std::move(cells), node{expression::literal(trim)}, node{expression::literal(trim)});
+    subtree trimmed_range(subtree cells, std::size_t trim) {
+        return call(trim_range.get(), std::move(cells), subtree{expression::literal(trim)},
+                    subtree{expression::literal(trim)});
     }
 
     /// Makes one reference of "Sheet1!A1:Sheet1!B2" or "A1 : B2".
@@ -285,22 +223,22 @@ private:
         return true;
     }
 
-    node named(const qualifier& where) {
-        const bool is_qualified = last_.ends_with('!');
+    subtree named(const qualifier& where) {
+        const bool is_qualified = last().ends_with('!');
         const std::string_view spelling = advance().text;
-        if (next_.kind == token_kind::brackets && !next_.after_space) {
+        if (next().kind == token_kind::brackets && !next().after_space) {
             if (where.external_link == 0) return {structured(spelling)};
             advance();
         }
         if (!is_qualified) {
-            if (const auto boolean = boolean_named(spelling)) return {expression::literal(*boolean)};
+            if (const auto boolean = text_to_boolean(spelling)) return {expression::literal(*boolean)};
             if (auto variable = local(spelling)) return {std::move(*variable)};
         }
         if (auto found = names_.name(without_prefixes(spelling), where)) return {counted(std::move(*found))};
         if (const function* callee = names_.callable(without_prefixes(spelling))) {
-            if (next_.kind == token_kind::open) return called(spelling, where);
+            if (next().kind == token_kind::open) return called(spelling, where);
             const bool ends_argument =
-                nesting_ > 0 && (next_.kind == token_kind::comma || next_.kind == token_kind::close);
+                is_nested() && (next().kind == token_kind::comma || next().kind == token_kind::close);
             const bool is_typed = !names_.is_from_file() || respellings_ != nullptr;
             if (spelling.starts_with("_xleta.") || (ends_argument && is_typed)) {
                 respell(spelling, fmt::format("_xleta.{}", callee->name));
@@ -336,11 +274,11 @@ private:
 
     /// Nothing if the next argument is the last one, which is the body.
     std::optional<expression> declaration(bool may_be_optional) {
-        if (lexer(tokens_).next().kind != token_kind::comma) return std::nullopt;
-        const bool in_brackets = may_be_optional && next_.kind == token_kind::brackets;
-        if (next_.kind != token_kind::name && !in_brackets)
-            fail(next_.kind == token_kind::cells ? "a variable's name must not look like a cell"
-                                                 : "a variable's name belongs here");
+        if (kind_after_next() != token_kind::comma) return std::nullopt;
+        const bool in_brackets = may_be_optional && next().kind == token_kind::brackets;
+        if (next().kind != token_kind::name && !in_brackets)
+            fail(next().kind == token_kind::cells ? "a variable's name must not look like a cell"
+                                                  : "a variable's name belongs here");
         const std::string_view spelling = advance().text;
         const bool is_optional = in_brackets || spelling.starts_with("_xlop.");
         const std::string_view name =
@@ -352,7 +290,7 @@ private:
     }
 
     /// The arguments of LET or LAMBDA: declarations, each with its value in LET, and then the body.
-    void bindings(node& parent, bool has_values) {
+    void bindings(subtree& parent, bool has_values) {
         const std::string_view opening = open();
         const std::size_t outer_scope = in_scope_.size();
         while (auto declared = declaration(!has_values)) {
@@ -367,12 +305,12 @@ private:
         }
         append(parent, binary(1));
         in_scope_.resize(outer_scope);
-        close(token_kind::close, opening, "\")\"");
+        close(opening, "\")\"");
     }
 
     // Calls.
 
-    node called(std::string_view spelling, const qualifier& where) {
+    subtree called(std::string_view spelling, const qualifier& where) {
         const std::string_view name = without_prefixes(spelling);
         const function* callee = spelling.starts_with("_xlpm.") ? nullptr : names_.callable(name);
         if (callee != nullptr && where.external_link == 0) return built_in(*callee, spelling);
@@ -382,14 +320,15 @@ private:
 
         const auto trim = std::find(std::begin(trim_functions), std::end(trim_functions), name);
         if (trim != std::end(trim_functions)) return trimmed_range(bracketed(), trim - trim_functions);
-        node unknown{counted(names_.missing_function(spelling))};
+        subtree unknown{counted(names_.missing_function(spelling))};
         arguments(unknown);
-        return checked(std::move(unknown));
+        finish(unknown);
+        return unknown;
     }
 
-    node built_in(const function& callee, std::string_view spelling) {
+    subtree built_in(const function& callee, std::string_view spelling) {
         if (respellings_ != nullptr) respell(spelling, stored_name(callee));
-        node whole{counted(expression::call(callee, {}))};
+        subtree whole{counted(expression::call(callee, {}))};
         if (callee.name == "LET" || callee.name == "LAMBDA")
             bindings(whole, callee.name == "LET");
         else
@@ -406,128 +345,60 @@ private:
             if (operand.kind == expression_kind::omitted && callee.parameter_at(index) == parameter::strict_number)
                 operand = expression::literal(error_code::na);
         }
-        return rewritten(checked(std::move(whole)));
+        finish(whole);
+        return whole;
     }
 
-    node invocation(node callable) {
-        node whole{counted({.kind = expression_kind::invocation})};
+    subtree invocation(subtree callable) {
+        subtree whole{counted({.kind = expression_kind::invocation})};
         append(whole, std::move(callable));
         arguments(whole);
-        return checked(std::move(whole));
+        finish(whole);
+        return whole;
     }
 
-    void arguments(node& parent) {
+    void arguments(subtree& parent) {
         const std::string_view opening = open();
-        if (next_.kind != token_kind::close) {
-            parent.tree.operands.reserve(3);
+        if (next().kind != token_kind::close) {
+            parent.tree.operands.reserve(2);
             do append(parent, argument());
             while (accept(token_kind::comma));
+            parent.tree.operands.shrink_to_fit();
         }
-        close(token_kind::close, opening, "an operator, \",\" or \")\"");
+        close(opening, "an operator, \",\" or \")\"");
     }
 
-    node argument() { return next_.kind == token_kind::comma || next_.kind == token_kind::close ? node() : binary(1); }
+    subtree argument() {
+        return next().kind == token_kind::comma || next().kind == token_kind::close ? subtree() : binary(1);
+    }
 
-    node bracketed() {
+    subtree bracketed() {
         const std::string_view opening = open();
-        node inside = list();
-        close(token_kind::close, opening, "an operator or \")\"");
+        subtree inside = list();
+        close(opening, "an operator or \")\"");
         inside.is_bracketed = true;
         return inside;
     }
 
-    // Building the tree.
+    // Operators.
 
-    template <class... Nodes>
-    node call(const implied_function& callee, Nodes&&... operands) {
-        node whole{counted(expression::call(callee.get(), {}))};
-        whole.tree.operands.reserve(sizeof...(operands));
-        (append(whole, std::move(operands)), ...);
-        return rewritten(checked(std::move(whole)));
-    }
-
-    node join(const implied_function& callee, node&& left, node&& right, std::string_view place) {
+    subtree join(const implied_function& callee, subtree&& left, subtree&& right, std::string_view place) {
         if (!may_be_reference(left.tree) || !may_be_reference(right.tree))
             names_.fail(fmt::format("a {} needs a reference on each side", callee.name), place);
-        return call(callee, left, right);
+        return call(callee.get(), left, right);
     }
 
-    node negated(node operand) {
+    subtree negated(subtree operand) {
         if (operand.tree.kind != expression_kind::literal || !operand.tree.value.is_number())
-            return call(negate, operand);
+            return call(negate.get(), operand);
         return {expression::literal(-operand.tree.value.number())};
     }
-
-    node rewritten(node whole) {
-        if (whole.tree.callee->rewrite == nullptr) return whole;
-        const auto rewrite = whole.tree.callee->rewrite;
-        // As the call was, its replacement is no final sum.
-        node replacement{rewrite(std::move(whole.tree)), 1, 0, true};
-        measure(replacement.tree, 1, replacement);
-        return checked(std::move(replacement));
-    }
-
-    expression counted(expression tree) {
-        tree.ordinal = ++ordinals_;
-        return tree;
-    }
-
-    node checked(node whole) const {
-        if (whole.depth > deepest_tree || whole.size > largest_tree)
-            fail(fmt::format("a formula may chain at most {} operations", deepest_tree - deepest_nesting));
-        return whole;
-    }
-
-    // Tokens.
-
-    token advance() {
-        last_ = next_.text;
-        const token taken = std::exchange(next_, tokens_.next());
-        if (next_.kind != token_kind::invalid) return taken;
-        switch (next_.text[0]) {
-            case '"': fail("this text has no closing quote");
-            case '\'': fail("single quotes go around a sheet's name, before \"!\"; text needs double quotes");
-            case '[': fail("this \"[\" is never closed");
-            default: fail("this character does not belong here");
-        }
-    }
-
-    bool accept(token_kind wanted) { return next_.kind == wanted && (advance(), true); }
-
-    std::string_view open() {
-        if (++nesting_ > deepest_nesting)
-            fail(fmt::format("brackets and calls may nest at most {} deep", deepest_nesting));
-        return advance().text;
-    }
-
-    void close(token_kind closing, std::string_view opening, std::string_view expected) {
-        if (next_.kind == token_kind::end) names_.fail(fmt::format("this \"{}\" is never closed", opening), opening);
-        if (!accept(closing)) fail_for(expected);
-        if (closing == token_kind::close) --nesting_;
-    }
-
-    std::string_view end_of_last() const { return last_.substr(last_.size()); }
 
     void respell(std::string_view part, std::string text) {
         if (respellings_ != nullptr) respellings_->push_back({part, std::move(text)});
     }
 
-    [[noreturn]] void fail(std::string cause) const { names_.fail(std::move(cause), next_.text); }
-
-    [[noreturn]] void fail_for(std::string_view expected) const {
-        if (next_.kind == token_kind::end) fail(fmt::format("the formula ends where {} belongs", expected));
-        if (next_.kind == token_kind::semicolon) fail("arguments are separated by \",\", not \";\"");
-        if (next_.kind == token_kind::close && nesting_ == 0) fail("this \")\" closes nothing");
-        fail(fmt::format("expected {}", expected));
-    }
-
     const resolver names_;
-    lexer tokens_;
-    token next_;
-    std::string_view last_;
-    std::size_t nesting_ = 0;
-    std::uint16_t ordinals_ = 0;
-
     const std::span<const std::uint32_t> run_literals_;
     std::uint32_t numbers_seen_ = 0, run_literals_used_ = 0;
 

@@ -6,8 +6,8 @@
 
 #include <charconv>
 
-#include "filldown/failure.hpp"
 #include "formula/symbols.hpp"
+#include "formula/token_cursor.hpp"
 #include "functions/function.hpp"
 #include "support/nearest_name.hpp"
 #include "value/collation.hpp"
@@ -23,10 +23,7 @@ void put_in_order(coordinate& first, coordinate& last) {
 
 }  // namespace
 
-void resolver::fail(std::string cause, std::string_view place) const {
-    throw formula_failure(std::move(cause), std::string(formula_),
-                          static_cast<std::size_t>(place.data() - formula_.data()));
-}
+void resolver::fail(std::string cause, std::string_view place) const { fail_at(formula_, place, std::move(cause)); }
 
 qualifier resolver::sheets(std::string_view prefix) const {
     const std::string_view written = prefix.substr(0, prefix.size() - 1);
@@ -194,7 +191,7 @@ expression resolver::missing_column(const table_definition& table, std::string_v
 }
 
 expression resolver::uncomputable(std::string_view name) const {
-    return {.kind = expression_kind::unknown, .value = intern(name)};
+    return {.kind = expression_kind::unknown, .value = texts().intern(name)};
 }
 
 }  // namespace filldown

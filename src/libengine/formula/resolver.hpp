@@ -42,7 +42,7 @@ public:
     expression missing_name(std::string_view spelling) const;
     expression missing_function(std::string_view spelling) const;
 
-    cell intern(std::string_view text) const { return book_.texts.intern(text); }
+    text_pool& texts() const { return book_.texts; }
     bool is_from_file() const { return policy_ == unknown_names::tolerate; }
 
 private:
