@@ -15,8 +15,8 @@
 namespace filldown::cli {
 namespace {
 
-/// Keeps a chunk small where rows are short and formulas many.
-constexpr std::size_t cells_in_chunk = 1 << 21;
+/// These keep a chunk small where rows are short, formulas many, or the texts that they make long.
+constexpr std::size_t cells_in_chunk = 1 << 21, text_bytes_in_chunk = 8 << 20, rows_in_first_chunk = 1 << 17;
 
 struct table_file {
     std::string name, path;
@@ -83,7 +83,7 @@ public:
 
     exit_status run() {
         call_.timed(phase::read, [&] { load_further_tables(); });
-        const row_request request = main_request();
+        row_request request = main_request();
         std::size_t rows = 0, chunks = 0;
         for (std::size_t count = 0; (count = do_chunk(request, rows)) > 0; rows += count) ++chunks;
         if (call_.explaining()) explain_streaming(rows, chunks);
@@ -127,7 +127,8 @@ private:
                   true);
         const auto unread = static_cast<std::size_t>(std::ranges::count(request.wanted, false));
         if (formulas_->can_stream()) {
-            request.about_rows = cells_in_chunk / (workbook_.tables.front().cells.columns() - unread);
+            most_rows_in_chunk_ = cells_in_chunk / (workbook_.tables.front().cells.columns() - unread);
+            request.about_rows = std::min(most_rows_in_chunk_, rows_in_first_chunk);
         } else {
             formulas_->graph.settings.progress = [this](std::uint64_t done, std::uint64_t total) {
                 progress_.show("computing", done > 0 ? static_cast<double>(done) / static_cast<double>(total) : -1);
@@ -137,13 +138,14 @@ private:
         return request;
     }
 
-    /// Returns how many rows it had.
-    std::size_t do_chunk(const row_request& request, std::size_t rows_done) {
+    /// Returns how many rows it had, and sizes the request for the next.
+    std::size_t do_chunk(row_request& request, std::size_t rows_done) {
         const auto show = [&](std::string_view activity) {
             if (!formulas_->can_stream()) progress_.show(activity);
         };
         table_rows rows;
-        if (rows_done > 0 && formulas_->can_stream()) call_.timed(phase::compute, [&] { formulas_->release_rows(); });
+        if (formulas_->can_stream()) call_.timed(phase::compute, [&] { formulas_->release_rows(); });
+        const std::size_t text_bytes = workbook_.texts.bytes_held();
         call_.timed(phase::read, [&] { rows = sources_.front()->read_rows(request); });
         if (rows.count == 0) return 0;
         show("computing");
@@ -153,6 +155,10 @@ private:
         formulas_->graph.settings.accounts = nullptr;
         show("writing");
         if (!call_.explaining()) call_.timed(phase::write, [&] { sink_->write_rows(rows, workbook_.texts); });
+        if (formulas_->can_stream()) {
+            const std::size_t text_per_row = (workbook_.texts.bytes_held() - text_bytes) / rows.count + 1;
+            request.about_rows = std::min(most_rows_in_chunk_, text_bytes_in_chunk / text_per_row + 1);
+        }
         return rows.count;
     }
 
@@ -184,6 +190,7 @@ private:
     std::vector<std::unique_ptr<table_source>> sources_;
     std::optional<formula_columns> formulas_;
     std::unique_ptr<table_sink> sink_;
+    std::size_t most_rows_in_chunk_ = 0;
     std::set<std::pair<std::int32_t, std::string>> problems_;
     bool input_has_problems_ = false;
 };

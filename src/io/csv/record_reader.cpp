@@ -16,6 +16,8 @@ namespace {
 
 /// A header has to end within this much text.
 constexpr std::size_t opening_bytes = 2 << 20;
+/// Excel may save a sheet's worth. Any more are data, so that they need not all be held.
+constexpr std::size_t most_empty_last_rows = 1 << 20;
 
 /// Each piece is first scanned as if the line that it starts on began a record, which only a quoted line break makes
 /// untrue. Those that turn out not to start where the one before ended are scanned again.
@@ -113,11 +115,11 @@ record_batch record_reader::read(std::size_t about_rows) {
         const bool is_longest = bytes >= longest_record && !is_last;
         record_batch batch = scan(is_last ? size_ : begin_ + bytes, is_last || is_longest);
         // Whether rows are the last shows only at the end of the file, so they wait for the next batch.
-        std::size_t footer = 0;
-        if (!is_longest || options_.footer_rows > 0) {
-            drop_last_rows_while(batch,
-                                 [&](record row) { return row.reach() == 0 || footer++ < options_.footer_rows; });
-        }
+        std::size_t empty = 0, footer = 0;
+        drop_last_rows_while(batch, [&](record row) {
+            if (row.reach() > 0) return footer++ < options_.footer_rows;
+            return (!is_longest || options_.footer_rows > 0) && empty++ < most_empty_last_rows;
+        });
         check_rows(batch);
 
         const std::size_t rows = batch.rows(), start = begin_;
