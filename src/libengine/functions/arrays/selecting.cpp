@@ -106,12 +106,16 @@ operand sort_by(context& here, grid array, rest keys) {
 /// For each row, the first row that equals it. Each column in turn splits the sets of rows that are equal so far.
 line_list first_equal_rows(const context& here, matrix cells) {
     number_texts(here, cells.cells);
+    constexpr std::size_t lookahead = 16;
     line_list firsts(cells.rows);
     absl::flat_hash_map<std::pair<std::uint64_t, std::uint32_t>, std::uint32_t> seen;
     for (std::size_t column = 0; column < cells.columns; ++column) {
         seen.clear();
-        for (std::uint32_t row = 0; row < cells.rows; ++row)
-            firsts[row] = seen.try_emplace({cells.at(row, column).bits(), firsts[row]}, row).first->second;
+        const auto key_at = [&](std::size_t row) { return std::pair(cells.at(row, column).bits(), firsts[row]); };
+        for (std::uint32_t row = 0; row < cells.rows; ++row) {
+            if (row + lookahead < cells.rows) seen.prefetch(key_at(row + lookahead));
+            firsts[row] = seen.try_emplace(key_at(row), row).first->second;
+        }
     }
     return firsts;
 }

@@ -14,6 +14,7 @@ constexpr std::uint64_t sign_bit = std::uint64_t{1} << 63;
 constexpr std::uint64_t blank_key = ~std::uint64_t{0};
 /// Below this, setting up vqsort costs more than it saves.
 constexpr std::size_t least_vector_sort = 64;
+constexpr std::size_t batch_size = 32;
 
 /// Carries its hash, so that a growing table need not fold it again.
 struct caseless_text {
@@ -44,11 +45,17 @@ void rank_texts(const context& here, std::span<cell> cells) {
 std::vector<std::string_view> number_texts(const context& here, std::span<cell> cells) {
     absl::flat_hash_map<caseless_text, std::uint32_t, caseless_text::hasher> numbering;
     std::vector<std::string_view> texts;
-    for (cell& each : cells) {
-        if (!each.is_text()) continue;
-        const auto [entry, is_new] = numbering.try_emplace(caseless_text(here.text(each)), texts.size());
-        if (is_new) texts.push_back(entry->first.text);
-        each = cell::from_text_id(entry->second);
+    std::vector<std::pair<caseless_text, cell*>> batch;
+    for (auto next = cells.begin(); next != cells.end(); batch.clear()) {
+        // A batch is hashed before it is looked up, so that its cache misses overlap.
+        for (; next != cells.end() && batch.size() < batch_size; ++next) {
+            if (next->is_text()) numbering.prefetch(batch.emplace_back(here.text(*next), &*next).first);
+        }
+        for (const auto& [key, place] : batch) {
+            const auto [entry, is_new] = numbering.try_emplace(key, texts.size());
+            if (is_new) texts.push_back(key.text);
+            *place = cell::from_text_id(entry->second);
+        }
     }
     return texts;
 }

@@ -1,0 +1,152 @@
+// DSUM and its kin, which aggregate one field of the records that a table of criteria selects.
+#include "filldown/failure.hpp"
+#include "formula/parser.hpp"
+#include "functions/arrays/lines.hpp"
+#include "functions/criteria.hpp"
+#include "functions/host.hpp"
+#include "functions/interpreter.hpp"
+#include "support/scoped.hpp"
+#include "value/collation.hpp"
+#include "workbook/book.hpp"
+
+namespace filldown {
+namespace {
+
+std::optional<std::size_t> column_headed(context& here, const grid& database, cell name) {
+    if (name.is_blank()) return std::nullopt;
+    for (std::size_t column = 0; column < database.used_columns(); ++column) {
+        const cell header = database.at(0, column);
+        const bool are_texts = header.is_text() && name.is_text();
+        if (are_texts ? equal_ignoring_case(here.text(header), here.text(name)) : header == name) return column;
+    }
+    return std::nullopt;
+}
+
+/// A field is given by its header, or by its number.
+std::optional<std::size_t> find_field(context& here, const grid& database, cell field) {
+    if (field.is_text()) return column_headed(here, database, field);
+    const double number = here.to_number(field).number();
+    if (number >= 1 && number - 1 < static_cast<double>(database.columns()))
+        return static_cast<std::size_t>(number) - 1;
+    return std::nullopt;
+}
+
+/// Drops the records for which a criterion's formula is not true. It is written for the first record, and so it is
+/// evaluated as if filled down.
+void keep_by_formula(context& here, address at, const std::string& text, line_list& records) {
+    // As the body of a lambda, it sees none of the caller's variables, and cannot recurse without end.
+    expression definition{.kind = expression_kind::call};
+    try {
+        definition.operands.push_back(parse_formula(text, here.workbook, at, unknown_names::tolerate));
+    } catch (const failure& cause) {
+        here.uncomputable = cause.what();
+        return;
+    }
+    const operand test = std::make_shared<const lambda>(lambda{&definition, nullptr});
+    std::erase_if(records, [&](std::uint32_t record) {
+        const scoped caller(here.caller, area::of(at).part(record - 1, 0, 1, 1));
+        return here.blocked || here.to_boolean(here.read_single(invoke(here, test, {}))) != cell(true);
+    });
+}
+
+/// Drops the records that fail one cell of the criteria.
+void keep_matching(context& here, const grid& database, const grid& criteria, std::size_t row, std::size_t column,
+                   line_list& records) {
+    const cell given = criteria.at(row, column);
+    if (given.is_blank() || given == empty_text) return;
+    if (const auto field = column_headed(here, database, criteria.at(0, column))) {
+        const criterion test(here.workbook, given, bare_text::beginning);
+        std::erase_if(records, [&](std::uint32_t record) { return !test.matches(database.at(record, *field)); });
+        return;
+    }
+    if (criteria.cells() != nullptr && here.calculation != nullptr) {
+        const address at = criteria.cells()->part(row, column, 1, 1).corner();
+        if (const auto text = here.calculation->formula_text(at)) return keep_by_formula(here, at, *text, records);
+    }
+    if (here.to_boolean(given) != cell(true)) records.clear();
+}
+
+/// The rows of the database that meet every criterion of any one row of the criteria.
+line_list select_records(context& here, const grid& database, const grid& criteria) {
+    line_list waiting = first_lines(std::max<std::size_t>(database.used_rows(), 1)), selected;
+    waiting.erase(waiting.begin());
+    for (std::size_t row = 1; row < criteria.rows() && !waiting.empty() && !here.blocked; ++row) {
+        line_list met = waiting, unmet;
+        for (std::size_t column = 0; column < criteria.used_columns(); ++column)
+            keep_matching(here, database, criteria, row, column, met);
+        std::ranges::set_difference(waiting, met, std::back_inserter(unmet));
+        waiting = std::move(unmet);
+        selected.insert(selected.end(), met.begin(), met.end());
+    }
+    std::ranges::sort(selected);
+    return selected;
+}
+
+/// The field of the selected records as an array, with one blank if there are none; or an error. `stand_in` is the
+/// value of each record when no field is named, if that is allowed.
+operand selected_values(context& here, const grid& database, cell field, const grid& criteria, cell stand_in = {}) {
+    if (is_lone_error(database)) return database[0];
+    if (field.is_error()) return field;
+    if (is_lone_error(criteria)) return criteria[0];
+    const std::optional<std::size_t> column = find_field(here, database, field);
+    const bool counts_records = field.is_blank() && !stand_in.is_blank();
+    if (here.blocked || database.rows() < 2 || criteria.rows() < 2 || (!column && !counts_records))
+        return error_code::value;
+    const line_list records = select_records(here, database, criteria);
+    if (records.empty()) return matrix(1, 1);
+    if (counts_records) return matrix(records.size(), 1, stand_in);
+    return gather_lines(database.column(*column), axis::rows, records);
+}
+
+/// By the name of the function that it delegates to.
+template <std::size_t Size>
+struct delegate {
+    char name[Size]{};
+    constexpr delegate(const char (&given)[Size]) { std::ranges::copy(given, name); }
+};
+
+cell summarise(context& here, const function& summary, const grid& database, cell field, const grid& criteria) {
+    const operand values =
+        selected_values(here, database, field, criteria, summary.name.starts_with("COUNT") ? 1 : cell());
+    return here.read_single(values.as_matrix() != nullptr ? apply(here, summary, {&values, 1}) : values);
+}
+
+template <delegate Summary>
+cell summarise_by(context& here, grid database, cell field, grid criteria) {
+    static const function& summary = function_named(Summary.name);
+    return summarise(here, summary, database, field, criteria);
+}
+
+cell only_value(context& here, grid database, cell field, grid criteria) {
+    const operand values = selected_values(here, database, field, criteria);
+    if (values.as_matrix() == nullptr) return error_in(values);
+    std::vector<cell> filled = values.as_matrix()->cells;
+    std::erase(filled, cell());
+    return filled.size() == 1 ? filled.front() : filled.empty() ? error_code::value : error_code::num;
+}
+
+constexpr std::string_view signature = "database, field, criteria";
+
+template <delegate Summary>
+constexpr function row(std::string_view name, std::string_view help) {
+    return host<summarise_by<Summary>>(name, signature, help).giving(result_kind::number);
+}
+
+constexpr function rows[] = {
+    row<"AVERAGE">("DAVERAGE", "The mean of a field of the matching records."),
+    row<"COUNT">("DCOUNT", "How many matching records have a number in a field."),
+    row<"COUNTA">("DCOUNTA", "How many matching records have anything in a field."),
+    row<"MAX">("DMAX", "The greatest number in a field of the matching records."),
+    row<"MIN">("DMIN", "The least number in a field of the matching records."),
+    row<"PRODUCT">("DPRODUCT", "The product of a field of the matching records."),
+    row<"STDEV.S">("DSTDEV", "STDEV.S of a field of the matching records."),
+    row<"STDEV.P">("DSTDEVP", "STDEV.P of a field of the matching records."),
+    row<"SUM">("DSUM", "The total of a field of the matching records."),
+    row<"VAR.S">("DVAR", "VAR.S of a field of the matching records."),
+    row<"VAR.P">("DVARP", "VAR.P of a field of the matching records."),
+    host<only_value>("DGET", signature, "A field of the one matching record."),
+};
+const function_family family("Database", rows);
+
+}  // namespace
+}  // namespace filldown
