@@ -57,6 +57,7 @@ double clock_option(const std::string& typed) {
 option_group workbook_options() {
     return {"Before calculating",
             {{"set", "CELL=VALUE", "enter a value or a formula, as if typed into Excel", true},
+             {"scenario", "N", "draw the random numbers that the Nth row of a sweep draws"},
              {"now", "DATE", "the date and time for NOW and TODAY, instead of the clock's"}}};
 }
 
@@ -75,6 +76,7 @@ open_workbook::open_workbook(invocation& call, progress_bar& progress)
     : formulas(cells, call.engine().engines()), call_(call), progress_(progress) {
     call.prepare(cells.settings);
     if (const auto now = call.given.value("now")) cells.settings.now = clock_option(*now);
+    cells.settings.scenario = call.given.number("scenario", 1, most_rows).value_or(1) - 1;
     progress.show("reading");
     call.timed(phase::read, [&] { file = xlsx_file(call.given.operands().front(), cells, formulas); });
     for (const std::string& assignment : call.given.values("set")) set(assignment);

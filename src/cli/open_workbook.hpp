@@ -10,7 +10,7 @@
 
 namespace filldown::cli {
 
-/// --set and --now.
+/// --set, --scenario and --now.
 option_group workbook_options();
 
 /// Names on standard error the cells that could not be computed. False if there are none.

@@ -18,7 +18,8 @@ bool is_too_long(std::string_view text) {
     return static_cast<std::size_t>(starts + pairs) > longest_text;
 }
 
-/// The cell of a range that lies in the caller's row or column.
+}  // namespace
+
 std::optional<area> implicit_intersection(area cells, address caller) {
     if (cells.rows() > 1) {
         if (caller.row < cells.first_row || caller.row > cells.last_row) return std::nullopt;
@@ -30,8 +31,6 @@ std::optional<area> implicit_intersection(area cells, address caller) {
     }
     return cells;
 }
-
-}  // namespace
 
 context::context(const book& source, calculation_view* view)
     : workbook(source), calculation(view), texts_(source.texts), writer_(source.texts) {}

@@ -73,16 +73,11 @@ operand evaluate_body(context& here, const expression& body, std::shared_ptr<con
     return invoke(here, given[0], std::span(given).subspan(1));
 }
 
-/// The lane function is shown a marked blank for each later argument, and the one that comes back is evaluated.
 [[gnu::noinline]] operand evaluate_selection(context& here, const expression& call, cell first) {
-    cell arguments[most_parameters] = {first};
-    for (std::size_t index = 1; index < call.operands.size(); ++index)
-        arguments[index] = cell::from_bits(cell_bits::blank | index);
-    const cell chosen = apply_lane(here, *call.callee, {arguments, call.operands.size()});
-    const std::uint64_t index = chosen.bits() ^ cell_bits::blank;
+    const auto [branch, value] = select_argument(here, call, first);
     // With a condition that is not ready, the branch might not be the one that is really read.
-    if (index == 0 || index >= call.operands.size() || here.blocked) return chosen;
-    operand result = evaluate(here, call.operands[index]);
+    if (branch == nullptr || here.blocked) return value;
+    operand result = evaluate(here, *branch);
     return result.is_omitted() ? cell() : result;
 }
 
@@ -122,6 +117,17 @@ operand call_by_name(context& here, const function& callee, std::span<const oper
 }
 
 }  // namespace
+
+// The lane function is shown a marked blank for each later argument, to see which one comes back.
+selection select_argument(const context& here, const expression& call, cell first) {
+    cell arguments[most_parameters] = {first};
+    for (std::size_t index = 1; index < call.operands.size(); ++index)
+        arguments[index] = cell::from_bits(cell_bits::blank | index);
+    const cell chosen = apply_lane(here, *call.callee, {arguments, call.operands.size()});
+    const std::uint64_t index = chosen.bits() ^ cell_bits::blank;
+    return index == 0 || index >= call.operands.size() ? selection{nullptr, chosen}
+                                                       : selection{&call.operands[index], {}};
+}
 
 operand evaluate(context& here, const expression& formula) {
     switch (formula.kind) {

@@ -26,6 +26,16 @@ operand evaluate(context& here, const expression& formula);
 /// What the cell `here.caller` shows: a value, with 0 for a blank, or, in `range_mode::array`, perhaps a matrix.
 operand evaluate_result(context& here, const expression& formula);
 
+/// The cell of a range that lies in the caller's row or column.
+std::optional<area> implicit_intersection(area cells, address caller);
+
+/// What a function that `selects` gives for its first argument: a later argument, or else a value.
+struct selection {
+    const expression* branch;
+    cell value;
+};
+selection select_argument(const context& here, const expression& call, cell first);
+
 /// Calls a lane or host function, applying it to each cell of an array that is given for one value.
 operand apply(context& here, const function& callee, std::span<const operand> arguments);
 

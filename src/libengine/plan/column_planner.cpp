@@ -119,18 +119,12 @@ std::optional<term> column_planner::plan_lane_call(const expression& call) {
         if (!value) return std::nullopt;
         arguments.push_back(*value);
     }
-    const auto may_need_collation = [&](term value) {
-        return types(value).has(value_type::text) && work.terms.constant_value(value) != empty_text;
-    };
-    if (callee.parameters[0] == parameter::ordered && std::ranges::all_of(arguments, may_need_collation)) {
-        static const function& collated = function_named("collated");
-        const expression* const operands[] = {call.operands.data(), &call.operands[1]};
-        const auto is_carried = [&](term value) { return work.terms.depends_on_carried(value); };
-        // A sweep sees one row at a time, and collates for itself.
-        if (std::ranges::none_of(arguments, is_carried)) {
-            const std::optional<term> order = call_on_host(collated, operands);
-            return order ? std::optional(apply(callee, std::array{*order, constant(0)})) : std::nullopt;
-        }
+    // A recurrence sees one row at a time, and collates for itself.
+    const auto is_carried = [&](term value) { return work.terms.depends_on_carried(value); };
+    if (work.terms.needs_collation(callee, arguments) && std::ranges::none_of(arguments, is_carried)) {
+        const std::optional<term> order =
+            call_on_host(function_named("collated"), std::array{call.operands.data(), &call.operands[1]});
+        return order ? std::optional(apply(callee, std::array{*order, constant(0)})) : std::nullopt;
     }
     return work.terms.apply(callee, arguments, is_random(callee) ? std::optional(random_draw(call)) : std::nullopt);
 }

@@ -26,8 +26,10 @@ bool only_copies_on_host(const lane_program& program) {
     return std::ranges::all_of(program.steps, moves) && std::ranges::all_of(program.arrays, is_on_host);
 }
 
-engine_choice choose(const lane_program& program, const lowered_program& lowered, std::size_t rows,
-                     dispatcher& engines) {
+}  // namespace
+
+engine_choice choose_engine(const lane_program& program, std::uint64_t usual_work, std::uint64_t shape,
+                            std::size_t rows, dispatcher& engines) {
     std::vector<slice> inputs;
     std::size_t bytes_per_row = 0, bytes_to_host = 0;
     for (const auto& [values, use] : program.arrays) {
@@ -37,7 +39,7 @@ engine_choice choose(const lane_program& program, const lowered_program& lowered
         if (use == array_use::store && values.storage->where() != buffer::residence::device)
             bytes_to_host += rows * size;
     }
-    const auto work = static_cast<double>(lowered.usual_work), bytes = static_cast<double>(bytes_per_row);
+    const auto work = static_cast<double>(usual_work), bytes = static_cast<double>(bytes_per_row);
     return engines.choose({
         .rows = rows,
         .cpu_nanoseconds_per_row = std::max(work * cpu_nanoseconds_per_primitive, bytes * cpu_nanoseconds_per_byte),
@@ -45,21 +47,25 @@ engine_choice choose(const lane_program& program, const lowered_program& lowered
             std::max(work * device_nanoseconds_per_primitive, bytes * device_nanoseconds_per_byte),
         .inputs = inputs,
         .bytes_to_host = bytes_to_host,
-        .shape = lowered.shape_hash[0],
+        .shape = shape,
     });
 }
-
-}  // namespace
 
 engine_choice execute(const lane_program& program, std::size_t rows, dispatcher& engines) {
     std::shared_ptr<const lowered_program> lowered;
     if (engines.considers_device(rows) && !only_copies_on_host(program)) lowered = lower(program);
-    engine_choice chosen = lowered ? choose(program, *lowered, rows, engines) : engines.cpu();
+    engine_choice chosen =
+        lowered ? choose_engine(program, lowered->usual_work, lowered->shape_hash[0], rows, engines) : engines.cpu();
+    execute_on(chosen, program, lowered.get(), rows);
+    return chosen;
+}
 
+void execute_on(const engine_choice& chosen, const lane_program& program, const lowered_program* lowered,
+                std::size_t rows) {
     absl::InlinedVector<array_binding, 8> arrays;
     for (const auto& [values, use] : program.arrays) {
-        arrays.push_back(
-            {use == array_use::store ? values.to_write(chosen.engine) : values.to_read(chosen.engine), use});
+        const bool is_written = use == array_use::store || use == array_use::scatter;
+        arrays.push_back({is_written ? values.to_write(chosen.engine) : values.to_read(chosen.engine), use});
     }
     absl::InlinedVector<std::uint32_t, 8> flags(arrays.size());
     absl::InlinedVector<std::uint64_t, 8> constants;
@@ -83,7 +89,6 @@ engine_choice execute(const lane_program& program, std::size_t rows, dispatcher&
         program.arrays[each.immediate].values.storage->add_types(
             each.types & (type_set::from_bits(flags[each.immediate]) | value_type::number));
     }
-    return chosen;
 }
 
 }  // namespace filldown

@@ -26,25 +26,6 @@ void raise_tag(word value, std::uint64_t array) {
     emit(opcode::end_branch, primitive_type::none);
 }
 
-value_id record(const lane_program& program, const step& next, const std::vector<std::uint32_t>& values) {
-    std::uint32_t arguments[most_parameters] = {};
-    std::uint32_t may_fail = 0;
-    for (std::size_t index = 0; index < next.operand_count; ++index) {
-        arguments[index] = values[next.operand_steps[index]];
-        if (program.steps[next.operand_steps[index]].types.has(value_type::error)) may_fail |= 1U << index;
-    }
-    switch (next.kind) {
-        case step_kind::constant: return emit_immediate(opcode::constant, word::type, next.immediate);
-        case step_kind::row: return emit(opcode::row, word::type);
-        case step_kind::load: return emit_immediate(opcode::load, word::type, next.immediate);
-        case step_kind::call: return {next.callee->record({arguments, may_fail})};
-        case step_kind::store:
-            if (!next.types.within(value_type::number)) raise_tag(word(value_id{arguments[0]}), next.immediate);
-            return emit_immediate(opcode::store, primitive_type::none, next.immediate, {arguments[0]});
-        default: return word(next.immediate).id;
-    }
-}
-
 void count_work(lowered_program& lowered) {
     struct weight {
         std::uint64_t most, usual;
@@ -72,19 +53,12 @@ void describe_arrays(const lane_program& program, std::vector<std::uint64_t>& de
 lowered_program record(const lane_program& program) {
     recorder recording(program.constants.size());
     std::vector<std::uint32_t> values;
-    for (const step& next : program.steps) values.push_back(record(program, next, values).index);
-    lowered_program lowered{recording.live_instructions(), recording.tables()};
-    count_work(lowered);
-
-    std::vector<std::uint64_t> shape = {program.constants.size() + lowered.tables.size()};
-    describe_arrays(program, shape);
-    static_assert(std::has_unique_object_representations_v<instruction>);
-    const XXH128_hash_t hash =
-        XXH3_128bits_withSeed(lowered.instructions.data(), lowered.instructions.size() * sizeof(instruction),
-                              XXH3_64bits(shape.data(), shape.size() * sizeof shape[0]));
-    lowered.shape_hash[0] = hash.low64;
-    lowered.shape_hash[1] = hash.high64;
-    return lowered;
+    for (const step& next : program.steps) {
+        std::uint32_t operands[most_parameters] = {};
+        std::ranges::transform(next.operands(), operands, [&](std::uint32_t operand) { return values[operand]; });
+        values.push_back(record_step(program, next, operands));
+    }
+    return finish_recording(recording, program);
 }
 
 std::vector<std::uint64_t> shape_of(const lane_program& program) {
@@ -99,6 +73,39 @@ std::vector<std::uint64_t> shape_of(const lane_program& program) {
 }
 
 }  // namespace
+
+std::uint32_t record_step(const lane_program& program, const step& next, const std::uint32_t* operands) {
+    switch (next.kind) {
+        case step_kind::constant: return emit_immediate(opcode::constant, word::type, next.immediate).index;
+        case step_kind::row: return emit(opcode::row, word::type).index;
+        case step_kind::load: return emit_immediate(opcode::load, word::type, next.immediate).index;
+        case step_kind::store:
+            if (!next.types.within(value_type::number)) raise_tag(word(value_id{operands[0]}), next.immediate);
+            return emit_immediate(opcode::store, primitive_type::none, next.immediate, {operands[0]}).index;
+        case step_kind::call: break;
+        default: return word(next.immediate).id.index;
+    }
+    std::uint32_t may_fail = 0;
+    for (std::size_t index = 0; index < next.operand_count; ++index) {
+        if (program.steps[next.operand_steps[index]].types.has(value_type::error)) may_fail |= 1U << index;
+    }
+    return next.callee->record({operands, may_fail});
+}
+
+lowered_program finish_recording(const recorder& recording, const lane_program& data) {
+    lowered_program lowered{recording.live_instructions(), recording.tables()};
+    count_work(lowered);
+
+    std::vector<std::uint64_t> shape = {data.constants.size() + lowered.tables.size()};
+    describe_arrays(data, shape);
+    static_assert(std::has_unique_object_representations_v<instruction>);
+    const XXH128_hash_t hash =
+        XXH3_128bits_withSeed(lowered.instructions.data(), lowered.instructions.size() * sizeof(instruction),
+                              XXH3_64bits(shape.data(), shape.size() * sizeof shape[0]));
+    lowered.shape_hash[0] = hash.low64;
+    lowered.shape_hash[1] = hash.high64;
+    return lowered;
+}
 
 std::shared_ptr<const lowered_program> lower(const lane_program& program) {
     static std::mutex mutex;

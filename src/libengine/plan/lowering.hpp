@@ -3,6 +3,7 @@
 
 #include <memory>
 
+#include "lanes/recorder.hpp"
 #include "plan/lane_program.hpp"
 
 namespace filldown {
@@ -18,5 +19,11 @@ struct lowered_program {
 
 /// Programs of one shape share the result. Each store raises the `type_set` of the tags that it writes.
 std::shared_ptr<const lowered_program> lower(const lane_program& program);
+
+// For a kernel that is put together otherwise, as a sweep's is.
+/// Records one of the program's steps over the values of its operands, and returns its value.
+std::uint32_t record_step(const lane_program& program, const step& next, const std::uint32_t* operands);
+/// `data` has the kernel's constants and arrays.
+lowered_program finish_recording(const recorder& recording, const lane_program& data);
 
 }  // namespace filldown

@@ -102,8 +102,8 @@ term term_graph::row_index() {
                 value_type::number);
 }
 
-term term_graph::carried(std::uint64_t which) {
-    return add({.kind = step_kind::carried, .types = any_type, .immediate = which});
+term term_graph::carried(std::uint64_t which, type_set types) {
+    return add({.kind = step_kind::carried, .types = types, .immediate = which});
 }
 
 std::uint32_t term_graph::array_index(const slice& values) {
@@ -128,35 +128,38 @@ term term_graph::load(const slice& values) {
     }
 }
 
+term term_graph::table(const slice& values) {
+    return add({.kind = step_kind::table, .types = value_type::number, .immediate = array_index(values)});
+}
+
 term term_graph::gather(const slice& values, term position, term otherwise) {
     // Rows whose position is outside still read element 0, so there has to be one.
     const cell nothing;
-    const slice table = values.count == 0                                 ? slice::copy_of({&nothing, 1})
-                        : values.storage->type() == element_type::float32 ? as_cells(values)
-                                                                          : values;
-    const element_type type = table.storage->type();
+    const slice source = values.count == 0                                 ? slice::copy_of({&nothing, 1})
+                         : values.storage->type() == element_type::float32 ? as_cells(values)
+                                                                           : values;
+    const element_type type = source.storage->type();
     const function& reader = type == element_type::cell     ? wiring().gather_cell
                              : type == element_type::uint32 ? wiring().gather_integer
                                                             : wiring().gather_float;
-    const term handle = add({.kind = step_kind::table, .types = value_type::number, .immediate = array_index(table)});
     position = coerced(position, parameter::number);
-    return call(reader, {handle, constant(values.count), position, otherwise},
-                table.types() | types(otherwise) | (types(position) & value_type::error));
+    return call(reader, {table(source), constant(values.count), position, otherwise},
+                source.types() | types(otherwise) | (types(position) & value_type::error));
 }
 
 term term_graph::coerced(term value, parameter kind) {
     const type_set given = types(value);
-    const auto table = [&](std::uint64_t which) {
+    const auto text_table = [&](std::uint64_t which) {
         return add({.kind = step_kind::table, .types = value_type::number, .immediate = which});
     };
     if (kind == parameter::equated && given.has(value_type::text)) {
         if (const std::optional<cell> text = constant_value(value)) return constant(book_.texts.folded_key(*text));
-        return call(wiring().text_as_key, {value, table(folded_keys_table)}, given);
+        return call(wiring().text_as_key, {value, text_table(folded_keys_table)}, given);
     }
     const type_set wanted = kind == parameter::logical ? boolean_or_error : number_or_error;
     if (kind > parameter::logical || given.within(wanted)) return value;
     if (!given.has(value_type::text)) return call(coercion_to(kind, false), {value}, wanted);
-    return call(coercion_to(kind, true), {value, table(readings_table)}, wanted);
+    return call(coercion_to(kind, true), {value, text_table(readings_table)}, wanted);
 }
 
 term term_graph::shown(term value) {
@@ -164,14 +167,10 @@ term term_graph::shown(term value) {
     return call(wiring().shown, {value}, types(value).without(value_type::blank) | value_type::number);
 }
 
-/// Keys are needed only where text can meet text.
-void term_graph::prepare_comparison(const function& callee, std::span<term> arguments) {
-    if (callee.parameters[0] != parameter::equated) return;
-    const auto may_be_text = [&](term value) {
-        return types(value).has(value_type::text) && constant_value(value) != empty_text;
-    };
-    if (!std::ranges::all_of(arguments, may_be_text)) return;
-    for (term& argument : arguments) argument = coerced(argument, parameter::equated);
+/// The empty text has id 0, so it compares rightly as it is.
+bool term_graph::may_all_be_text(std::span<const term> values) const {
+    return std::ranges::all_of(
+        values, [&](term value) { return types(value).has(value_type::text) && constant_value(value) != empty_text; });
 }
 
 type_set term_graph::result_types(const function& callee, std::span<const term> arguments) const {
@@ -197,7 +196,9 @@ term term_graph::apply(const function& callee, std::span<const term> arguments, 
         const term given = written < arguments.size() ? arguments[written] : constant(callee.defaults[written]);
         prepared[index] = kind == parameter::equated ? given : coerced(given, kind);
     }
-    prepare_comparison(callee, prepared);
+    if (callee.parameters[0] == parameter::equated && may_all_be_text(prepared)) {
+        for (term& argument : prepared) argument = coerced(argument, parameter::equated);
+    }
     if (callee.has(trait::last_shapes_kernel)) {
         const std::optional<cell> last = constant_value(prepared.back());
         if (last && is_small_exponent(*last)) prepared.back() = literal(*last);

@@ -36,11 +36,27 @@ public:
     term coerced(term value, parameter kind);
     /// `random` is the value of a hidden parameter of that kind.
     term apply(const function& callee, std::span<const term> arguments, std::optional<term> random = {});
+    /// Whether a call would put texts in order, which lanes cannot: it is then one of "collated" and 0.
+    bool needs_collation(const function& callee, std::span<const term> arguments) const {
+        return callee.parameters[0] == parameter::ordered && may_all_be_text(arguments);
+    }
     /// With 0 for a blank, as a formula's cell shows it.
     term shown(term value);
-    /// A value of any type that only a recurrence's sweep can supply; `which` is for it to interpret.
-    term carried(std::uint64_t which);
+    /// A value that whoever runs the terms supplies, as a recurrence does its earlier rows; `which` is for it to read.
+    term carried(std::uint64_t which, type_set types = any_type);
 
+    /// Calls a lane function with the arguments as they are, for a result of these types.
+    term call(const function& callee, std::span<const term> arguments, type_set types);
+    term call(const function& callee, std::initializer_list<term> arguments, type_set types) {
+        return call(callee, std::span(arguments.begin(), arguments.size()), types);
+    }
+    /// Stands for an array, for a lane function that fetches from it.
+    term table(const slice& values);
+    void replace_table(term handle, slice values) { arrays_[steps_[handle.index].immediate] = std::move(values); }
+
+    std::size_t size() const { return steps_.size(); }
+    /// The array of a `load` or `table` step.
+    slice array_at(std::uint64_t index) const;
     const step& operator[](term value) const { return steps_[value.index]; }
     type_set types(term value) const { return steps_[value.index].types; }
     bool depends_on_carried(term value) const { return facts_[value.index].depends_on_carried; }
@@ -59,14 +75,9 @@ private:
     };
 
     term add(const step& added);
-    term call(const function& callee, std::span<const term> arguments, type_set types);
-    term call(const function& callee, std::initializer_list<term> arguments, type_set types) {
-        return call(callee, std::span(arguments.begin(), arguments.size()), types);
-    }
     term literal(cell value);
     std::uint32_t array_index(const slice& values);
-    slice array_at(std::uint64_t index) const;
-    void prepare_comparison(const function& callee, std::span<term> arguments);
+    bool may_all_be_text(std::span<const term> values) const;
     type_set result_types(const function& callee, std::span<const term> arguments) const;
 
     const book& book_;

@@ -168,6 +168,8 @@ bool calculation::recalculate() {
     return true;
 }
 
+model& calculation::internals() { return *state_; }
+
 bool calculation::is_out_of_date() const { return state_->changes.is_out_of_date(); }
 
 void calculation::compact_texts() {

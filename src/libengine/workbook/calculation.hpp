@@ -15,6 +15,7 @@
 namespace filldown {
 
 class sheet_feed;
+struct model;
 
 enum class formula_kind : std::uint8_t {
     plain,       ///< One value, by implicit intersection, as in a file without the dynamic-array mark.
@@ -103,6 +104,9 @@ public:
     /// The cells of a sheet that edits have named. The areas may overlap.
     std::vector<area> edited_cells(std::int32_t sheet) const;
     std::vector<calculation_problem> problems() const;
+
+    /// For sweeps.
+    model& internals();
 
 private:
     struct state;

@@ -1,11 +1,9 @@
-// Computes a data table by substitution, recomputing only what lies between its inputs and its formulas.
+// Computes a data table as a sweep.
 #include "workbook/recalculation/data_table.hpp"
 
 #include <fmt/core.h>
 
-#include <set>
-
-#include "workbook/range_cache.hpp"
+#include "sweep/model_sweep.hpp"
 
 namespace filldown {
 namespace {
@@ -18,52 +16,14 @@ area column_to_the_left(const area& cells) {
     return {cells.sheet, cells.first_row, cells.first_column - 1, cells.last_row, cells.first_column - 1};
 }
 
-/// The nodes that a table's formulas depend on; empty if that cannot be told.
-std::vector<bool> upstream_of(const formula_graph& graph, const node& table) {
-    std::vector<bool> is_upstream(graph.size());
-    std::vector<const node*> waiting{&table};
-    std::set<area> searched;
-    const auto add = [&](const area& /*cells*/, node_id id) {
-        if (!is_upstream[id]) waiting.push_back(&graph[id]);
-        is_upstream[id] = true;
-    };
-    while (!waiting.empty()) {
-        const node& reader = *waiting.back();
-        waiting.pop_back();
-        if (reader.needs().reads_anywhere) return {};
-        for (const precedent& read : reader.needs().precedents) {
-            const area cells = reach::of(read.target, reader.origins(), graph.workbook).cells;
-            if (!cells.is_single() && !searched.insert(cells).second) continue;
-            graph.places().visit(cells, add);
-            for (const spill& each : graph.spills.meeting(cells))
-                graph.places().visit(area::of(each.cells.corner()), add);
-        }
+/// The cells of a table's top or left edge, without the corner.
+std::vector<address> places_along(const area& edge) {
+    std::vector<address> places;
+    for (std::size_t index = 0; index < edge.rows() * edge.columns(); ++index) {
+        places.push_back(edge.part(index / edge.columns(), index % edge.columns(), 1, 1).corner());
     }
-    return is_upstream;
+    return places;
 }
-
-/// Puts other values in an input cell, and the original back in the end.
-class substitution {
-public:
-    substitution(model& state, std::optional<address> input)
-        : model_(state), input_(input), original_(input ? state.workbook.get(*input) : cell()) {}
-    substitution(const substitution&) = delete;
-    ~substitution() { put(original_); }
-
-    void put(cell value) {
-        if (!input_ || model_.workbook.get(*input_) == value) return;
-        model_.column_of(*input_).set(input_->row, value);
-        model_.changes.values_changed(area::of(*input_));
-        model_.graph.volatile_cells().visit_all([&](const area& cells, std::uint32_t reads_anywhere) {
-            if (reads_anywhere != 0) model_.changes.make_stale(cells);
-        });
-    }
-
-private:
-    model& model_;
-    std::optional<address> input_;
-    cell original_;
-};
 
 bool are_alike(cell left, cell right, const text_pool& texts) {
     return left == right || (left.is_text() && right.is_text() && texts.view(left) == texts.view(right));
@@ -88,34 +48,46 @@ node make_data_table(const area& cells, table_inputs inputs, const book& source)
     return node::of(std::move(shape), cells, formula_kind::data_table);
 }
 
-tabulation tabulate(model& state, recalculation& passes, const node& table) {
+tabulation tabulate(model& state, const node& table) {
     const area& cells = table.cells();
-    const table_inputs& inputs = *table.shape->inputs;
-    restriction only{upstream_of(state.graph, table)};
-    for (const std::optional<address>& input : {inputs.row, inputs.column}) {
-        if (input) only.pinned.push_back(*input);
-    }
+    const table_inputs& given = *table.shape->inputs;
+    const area top = row_above(cells);
+    const std::vector<address> across = places_along(top.part(0, 1, 1, cells.columns())),
+                               down = places_along(column_to_the_left(cells));
 
-    // The edges may themselves depend on the inputs, so their values are taken before any is put in.
-    const matrix across = grid(state.workbook, row_above(cells)).to_matrix();
-    const matrix down = grid(state.workbook, column_to_the_left(cells)).to_matrix();
-    const std::size_t problems = state.problems.additions();
-    substitution row_input(state, inputs.row), column_input(state, inputs.column);
-    matrix values(cells.rows(), cells.columns());
-    const auto compute = [&](std::size_t row, std::size_t column) {
-        row_input.put(across.at(0, column + 1));
-        column_input.put(down.at(row, 0));
-        passes.settle(only);
-        const cell value = state.workbook.get({cells.sheet, cells.first_row + (inputs.column ? -1 : std::int32_t(row)),
-                                               cells.first_column + (inputs.row ? -1 : std::int32_t(column))});
-        values.at(row, column) = value.is_blank() ? 0 : value;
+    // An edge with an input holds its values, and the other edge, or else the corner, holds the formulas.
+    const std::size_t rows = given.column ? down.size() : 1, columns = given.row ? across.size() : 1;
+    std::vector<address> inputs;
+    scenarios values{.count = rows * columns};
+    const auto add_input = [&](std::optional<address> input, const std::vector<address>& edge, std::size_t stride) {
+        if (!input) return;
+        std::vector<cell> column(values.count);
+        for (std::size_t index = 0; index < column.size(); ++index)
+            column[index] = state.workbook.get(edge[index / stride % edge.size()]);
+        inputs.push_back(*input);
+        values.columns.push_back(slice::copy_of(column));
     };
-    // Cells that share their inputs follow one another, so that all but the first find the model up to date.
-    for (std::size_t index = 0; index < values.cells.size() && state.problems.additions() == problems; ++index) {
-        inputs.column ? compute(index / values.columns, index % values.columns)
-                      : compute(index % values.rows, index / values.rows);
+    add_input(given.row, across, 1);
+    add_input(given.column, down, columns);
+
+    try {
+        model_sweep sweep(state, inputs,
+                          !given.row      ? across
+                          : !given.column ? down
+                                          : std::vector{top.corner()},
+                          data_tables::leave);
+        const std::vector<slice> results = *sweep.evaluate(values);
+        matrix filled(cells.rows(), cells.columns());
+        for (std::size_t row = 0; row < filled.rows; ++row) {
+            for (std::size_t column = 0; column < filled.columns; ++column) {
+                const slice& output = results[!given.row ? column : !given.column ? row : 0];
+                filled.at(row, column) = output.cells()[row % rows * columns + column % columns];
+            }
+        }
+        return {&table, std::move(filled)};
+    } catch (const uncomputable_scenario&) {
+        return {&table, std::nullopt};
     }
-    return {&table, state.problems.additions() == problems ? std::optional(std::move(values)) : std::nullopt};
 }
 
 void store_table(model& state, const tabulation& result) {

@@ -1,4 +1,4 @@
-// What-if tables: other values are put in the input cells, one pair after another, and the results are noted.
+// What-if tables: a sweep of one or two input cells over the values along the edges.
 #pragma once
 
 #include "workbook/recalculation/recalculation.hpp"
@@ -14,9 +14,8 @@ struct tabulation {
     std::optional<matrix> values;  ///< Nothing if they depend on a cell that cannot be computed.
 };
 
-/// The model must be up to date but for its tables. The inputs get their values back, and what reads them is left out
-/// of date.
-tabulation tabulate(model& state, recalculation& passes, const node& table);
+/// The model must be up to date but for its tables. It may be left out of date.
+tabulation tabulate(model& state, const node& table);
 
 /// If a value changes, what reads the table is out of date.
 void store_table(model& state, const tabulation& result);

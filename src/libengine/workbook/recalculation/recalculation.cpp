@@ -15,14 +15,15 @@ constexpr int most_table_rounds = 16;
 
 }  // namespace
 
-void recalculation::run() {
+void recalculation::run(const restriction& only) {
     model_.graph.volatile_cells().visit_all(
         [&](const area& cells, std::uint32_t /*tag*/) { model_.changes.make_stale(cells); });
     try {
-        settle();
-        for (int round = 0; round < most_table_rounds && !due_tables_.empty(); ++round) {
-            compute_tables();
-            settle();
+        settle(only);
+        for (int round = 0; only.tables == data_tables::recompute && round < most_table_rounds && !due_tables_.empty();
+             ++round) {
+            compute_tables(only);
+            settle(only);
         }
     } catch (...) {
         model_.graph.visit_nodes([&](const node& each) {
@@ -86,11 +87,11 @@ void recalculation::add_rows(std::vector<task>& tasks, const node& holder, const
     add_until(cells.last_row + 1);
 }
 
-void recalculation::compute_tables() {
+void recalculation::compute_tables(const restriction& only) {
     std::vector<tabulation> tables;
     for (const node_id id : std::exchange(due_tables_, {})) {
-        tables.push_back(tabulate(model_, *this, model_.graph[id]));
-        settle();
+        tables.push_back(tabulate(model_, model_.graph[id]));
+        settle(only);
     }
     // The inputs are as they were, so their round trip has changed no table.
     due_tables_.clear();

@@ -1,0 +1,173 @@
+// filldown sweep
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <numeric>
+
+#include "cli/open_workbook.hpp"
+#include "cli/summary.hpp"
+#include "cli/table_files.hpp"
+#include "io/csv/spaces.hpp"
+#include "sweep/model_sweep.hpp"
+#include "sweep/places.hpp"
+#include "value/collation.hpp"
+
+namespace filldown::cli {
+namespace {
+
+constexpr std::size_t cells_in_chunk = 1 << 23;
+
+/// For --samples: a table whose one column numbers its rows.
+class sample_numbers final : public table_source {
+public:
+    explicit sample_numbers(std::size_t count) : count_(count) {}
+
+    std::span<const std::string> header() const override { return {&name_, 1}; }
+    table_rows read_rows(const row_request& request) override {
+        std::vector<cell> numbers(std::min(request.about_rows, count_ - given_));
+        std::iota(numbers.begin(), numbers.end(), given_ + 1);
+        given_ += numbers.size();
+        return {numbers.size(), {slice::copy_of(numbers)}};
+    }
+
+private:
+    std::string name_ = "sample";
+    std::size_t count_, given_ = 0;
+};
+
+class sweeping {
+public:
+    explicit sweeping(invocation& call)
+        : call_(call),
+          samples_(call.given.number("samples", 1, most_rows)),
+          writes_rows_(call.given.has("output") || !call.given.has("summary")),
+          progress_(call.given.has("output") || !writes_rows_ || isatty(STDOUT_FILENO) == 0),
+          opened_(call, progress_) {
+        call.timed(phase::read, [&] {
+            source_ = samples_ ? std::make_unique<sample_numbers>(*samples_)
+                               : open_table(call, *call.given.value("scenarios"), table_role::main, progress_);
+        });
+    }
+
+    exit_status run() {
+        const exit_status status = opened_.recalculate();
+        model_sweep sweep(opened_.formulas.internals(), find_inputs(), find_outputs());
+        opened_.formulas.settings.progress = nullptr;
+        opened_.formulas.settings.accounts = nullptr;
+        if (writes_rows_) sink_ = open_output_table(call_, *source_, output_names_);
+        summaries_.resize(call_.given.has("summary") ? output_names_.size() : 0);
+        while (do_chunk(sweep)) continue;
+
+        for (const std::string& line : call_.explaining() ? sweep.describe() : std::vector<std::string>())
+            print(line + '\n');
+        if (call_.explaining()) return status;
+        if (sink_) call_.timed(phase::write, [&] { sink_->commit(); });
+        for (std::size_t index = 0; index < summaries_.size(); ++index)
+            print(summaries_[index].describe(output_names_[index]));
+        return status;
+    }
+
+private:
+    std::vector<address> find_inputs() {
+        std::vector<address> inputs;
+        for (std::size_t column = 0; column < source_->header().size() && !samples_; ++column) {
+            const std::string_view typed = csv::trimmed(source_->header()[column]);
+            if (std::ranges::any_of(call_.given.values("keep"),
+                                    [&](const std::string& kept) { return equal_ignoring_case(kept, typed); }))
+                continue;
+            const std::string place =
+                fmt::format("column {} of the scenarios (--keep passes on one that is no input):", column + 1);
+            add_sweep_input(inputs, opened_.find_cells(place, typed), typed, opened_.cells, opened_.formulas);
+            input_columns_.push_back(column);
+        }
+        return inputs;
+    }
+
+    std::vector<address> find_outputs() {
+        std::vector<address> outputs;
+        for (const std::string& typed : call_.given.values("get")) {
+            for (std::string& name :
+                 add_sweep_outputs(outputs, opened_.find_cells("--get", typed), typed, opened_.cells))
+                output_names_.push_back(std::move(name));
+        }
+        return outputs;
+    }
+
+    /// Returns whether there were any rows.
+    bool do_chunk(model_sweep& sweep) {
+        const std::size_t width = source_->header().size();
+        table_rows rows;
+        call_.timed(phase::read, [&] {
+            rows = source_->read_rows({opened_.cells.texts, std::vector<bool>(width, true),
+                                       cells_in_chunk / (width + output_names_.size()), opened_.cells.settings.dates});
+        });
+        if (rows.count == 0) return false;
+
+        scenarios given{.count = rows.count, .first_number = opened_.cells.settings.scenario + rows_done_};
+        for (const std::size_t column : input_columns_) given.columns.push_back(rows.columns[column]);
+        sweep.progress = [&](std::size_t done) {
+            progress_.show("sweeping", static_cast<double>(rows_done_ + done) /
+                                           static_cast<double>(samples_.value_or(rows_done_ + rows.count)));
+            return true;
+        };
+        std::vector<slice> results;
+        call_.timed(phase::compute, [&] { results = *sweep.evaluate(given); });
+        for (std::size_t index = 0; index < summaries_.size(); ++index) summaries_[index].add(results[index].cells());
+        rows.columns.insert(rows.columns.end(), results.begin(), results.end());
+        if (sink_ && !call_.explaining())
+            call_.timed(phase::write, [&] { sink_->write_rows(rows, opened_.cells.texts); });
+        rows_done_ += rows.count;
+        return true;
+    }
+
+    invocation& call_;
+    const std::optional<std::size_t> samples_;
+    const bool writes_rows_;
+    progress_bar progress_;
+    open_workbook opened_;
+    std::unique_ptr<table_source> source_;
+    std::unique_ptr<table_sink> sink_;
+    std::vector<std::size_t> input_columns_;
+    std::vector<std::string> output_names_;
+    std::vector<summary> summaries_;
+    std::size_t rows_done_ = 0;
+};
+
+exit_status sweep(invocation& call) {
+    if (call.given.has("scenarios") == call.given.has("samples"))
+        throw usage_failure("sweep needs either --scenarios FILE or --samples N");
+    if (!call.given.has("get")) throw usage_failure("sweep needs at least one --get CELL");
+    if (const auto output = call.given.value("output"); output && same_file(*output, call.given.operands().front())) {
+        throw usage_failure(fmt::format("-o would overwrite the workbook {}", *output));
+    }
+    return sweeping(call).run();
+}
+
+const command_entry entry({
+    .name = "sweep",
+    .synopsis = "BOOK.xlsx (--scenarios FILE.csv | --samples N) --get 'Sheet!A1'... [-o OUTPUT]",
+    .summary = "Run a workbook once for each of many scenarios",
+    .details = R"(The header of the scenarios file names the input cells, by address or by defined name. Its rows are
+written with one more column for each cell of --get. --samples runs a model that uses RAND that many
+times; with --seed the results are the same on any engine.
+
+Examples:
+  filldown sweep loan.xlsx --scenarios offers.csv --get total_interest -o priced.csv
+  filldown sweep risk.xlsx --samples 1000000 --seed 1 --get 'Summary!C9' --summary
+)",
+    .least_operands = 1,
+    .most_operands = 1,
+    .options = {{"scenarios", "FILE", "a table with a column for each input cell"},
+                {"keep", "NAME", "a column of that table that is no input, such as an ID", true},
+                {"samples", "N", "how many times to run the model as it is"},
+                {"get", "CELLS", "the cells to append", true},
+                {"summary", "", "print each output's distribution; the rows are then written only with -o"},
+                {"output,o", "OUTPUT",
+                 "where to write, in the format of its extension; without it, CSV goes to standard output"}},
+    .shared_options = {workbook_options(), csv_reading_options(), csv_writing_options()},
+    .explainable = true,
+    .run = sweep,
+});
+
+}  // namespace
+}  // namespace filldown::cli

@@ -1,0 +1,79 @@
+#include "sweep/folds.hpp"
+
+#include <algorithm>
+
+#include "lanes/scalar_folds.hpp"
+
+namespace filldown {
+
+term traced_fold::as_range_cell(direct_rule rule, term direct) {
+    const term coerced = terms_.coerced(direct, rule == direct_rule::logical ? parameter::logical : parameter::number);
+    const value_type kept = rule == direct_rule::logical ? value_type::text : value_type::blank;
+    if (rule == direct_rule::number || !terms_.types(direct).has(kept)) return coerced;
+    const term is_kept = rule == direct_rule::logical ? apply(function_named("ISERROR"), {coerced})
+                                                      : apply(function_named("ISBLANK"), {direct});
+    return apply(function_named("IF"), {is_kept, direct, coerced});
+}
+
+void traced_fold::for_each(std::span<term_matrix> lists, function_ref<void(term&, std::size_t)> visit) {
+    credit_(std::nullopt);
+    for (term_matrix& list : lists) {
+        for (std::size_t index = 0; index < list.cells.size(); ++index) {
+            visit(list.cells[index], index);
+            credit_(list.is_long() ? std::optional(list.place_of(index)) : std::nullopt);
+        }
+    }
+}
+
+term traced_fold::fold(fold_kind kind, std::span<term_matrix> lists, std::optional<term> centre) {
+    const function& step = step_of(kind);
+    const type_set skipped = any_type.without(number_or_error);
+    term state = terms_.constant({});
+    for_each(lists, [&](term& value, std::size_t /*index*/) {
+        if (terms_.types(value).within(skipped)) return;
+        const type_set types =
+            terms_.types(value).within(number_or_error) ? number_or_error : number_or_error | terms_.types(state);
+        // Where the state is no longer blank and the value is no text or blank, a step is plain arithmetic.
+        const bool is_plain = (terms_.types(state) | terms_.types(value)).within(number_or_error);
+        state = centre                               ? terms_.call(step, {state, value, *centre}, types)
+                : is_plain && kind == fold_kind::sum ? apply(function_named("+"), {state, value})
+                                                     : terms_.call(step, {state, value}, types);
+    });
+    return state;
+}
+
+std::optional<term> traced_fold::of(const aggregate& kind, std::span<term_matrix> lists) {
+    static const function& count_step = function_named("count step");
+    std::size_t extent = 0;
+    for (const term_matrix& list : lists) extent += list.cells.size();
+    if (kind.spread && extent > longest_ordered_window) return std::nullopt;
+
+    if (kind.prepare)
+        for_each(lists, [&](term& value, std::size_t /*index*/) { value = apply(*kind.prepare, {value}); });
+    term count = terms_.constant(0);
+    if (kind.needs_count)
+        for_each(lists, [&](term& value, std::size_t /*index*/) { count = apply(count_step, {count, value}); });
+    const term result = apply(*kind.finish, {kind.fold ? fold(*kind.fold, lists) : terms_.constant({}), count});
+    if (!kind.spread) return result;
+
+    const term degrees = apply(function_named("-"), {count, terms_.constant(kind.spread->lost_degrees)});
+    const term spread = apply(finish_spread(*kind.spread), {fold(fold_kind::squared_distance, lists, result), degrees});
+    return apply(function_named("IF"), {apply(function_named("ISERROR"), {result}), result, spread});
+}
+
+std::optional<term> traced_fold::sum_of_products(std::span<term_matrix> factors) {
+    static const function &times = function_named("*"), &times_if_numbers = function_named("product of numbers");
+    const auto is_alike = [&](const term_matrix& each) {
+        return each.rows == factors[0].rows && each.columns == factors[0].columns;
+    };
+    if (!std::ranges::all_of(factors, is_alike)) return std::nullopt;
+    for_each(factors.first(1), [&](term& product, std::size_t index) {
+        for (const term_matrix& factor : factors.subspan(1)) {
+            const bool is_plain = (terms_.types(product) | terms_.types(factor.cells[index])).within(number_or_error);
+            product = apply(is_plain ? times : times_if_numbers, {product, factor.cells[index]});
+        }
+    });
+    return of(aggregates::sum, factors.first(1));
+}
+
+}  // namespace filldown

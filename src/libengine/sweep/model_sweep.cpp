@@ -1,0 +1,120 @@
+#include "sweep/model_sweep.hpp"
+
+#include <absl/container/flat_hash_set.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "support/parallel.hpp"
+#include "sweep/one_by_one.hpp"
+#include "sweep/stages.hpp"
+#include "workbook/graph/model.hpp"
+
+namespace filldown {
+namespace {
+
+/// Returns whether the column has anything that `kind` did not allow for.
+bool widen(input_kind& kind, const slice& column) {
+    const type_set known_types = std::exchange(kind.types, kind.types | column.types());
+    const std::size_t known_texts = kind.texts.size();
+    if (column.types().has(value_type::text)) {
+        absl::flat_hash_set<std::uint64_t> seen;
+        for (const cell text : kind.texts) seen.insert(text.bits());
+        std::ranges::copy_if(column.cells(), std::back_inserter(kind.texts),
+                             [&](cell each) { return each.is_text() && seen.insert(each.bits()).second; });
+    }
+    return kind.types != known_types || kind.texts.size() > known_texts;
+}
+
+slice scenario_numbers(const scenarios& given, std::uint64_t of_book, std::size_t first, std::size_t count) {
+    const slice numbers = slice::allocate(element_type::cell, count, buffer::residence::host);
+    std::ranges::generate(numbers.edit(), [&] { return given.first_number ? *given.first_number + first++ : of_book; });
+    numbers.storage->add_types(value_type::number);
+    return numbers;
+}
+
+}  // namespace
+
+model_sweep::model_sweep(model& state, std::vector<address> inputs, std::vector<address> outputs, data_tables tables)
+    : model_(state),
+      inputs_(std::move(inputs)),
+      outputs_(std::move(outputs)),
+      tables_(tables),
+      kinds_(inputs_.size()) {}
+
+model_sweep::~model_sweep() = default;
+
+void model_sweep::compile(const scenarios& given) {
+    bool is_outgrown = !staged_;
+    for (std::size_t index = 0; index < kinds_.size(); ++index)
+        is_outgrown = widen(kinds_[index], given.columns[index]) || is_outgrown;
+    if (!is_outgrown) return;
+    staged_.reset();
+    traced_ = trace_model(model_, inputs_, kinds_, outputs_);
+    staged_ = std::make_unique<staged_model>(*traced_, model_.workbook, model_.engines);
+}
+
+bool model_sweep::evaluate_in_tiles(const scenarios& given, std::span<const slice> outputs, std::size_t& done) {
+    while (done < given.count) {
+        const std::size_t count = std::min(staged_->tile_rows(), given.count - done);
+        std::vector<slice> tile_inputs, tile_outputs;
+        for (const slice& column : given.columns) tile_inputs.push_back(column.part(done, count));
+        tile_inputs.push_back(staged_->reads_scenario_number()
+                                  ? scenario_numbers(given, model_.workbook.settings.scenario, done, count)
+                                  : slice());
+        for (const slice& column : outputs) tile_outputs.push_back(column.part(done, count));
+
+        bool on_device = false;
+        model_.engines.with_fallback(
+            [&] { on_device = staged_->evaluate(tile_inputs, tile_outputs, given.count - done); });
+        model_.engines.count_cells(count * traced_->cells_traced, !on_device);
+        done += count;
+        if (progress && !progress(done)) return false;
+    }
+    return true;
+}
+
+bool model_sweep::evaluate_one_by_one(const scenarios& given, std::span<const slice> outputs, std::size_t done) {
+    std::optional<one_by_one> recalculations(std::in_place, model_, inputs_, outputs_, tables_);
+    bool goes_on = true;
+    while (goes_on && done < given.count) {
+        recalculations->evaluate(given, outputs, done++);
+        goes_on = !progress || progress(done);
+    }
+    recalculations.reset();
+    recalculation(model_).run({.tables = tables_});
+    return goes_on;
+}
+
+std::optional<std::vector<slice>> model_sweep::evaluate(const scenarios& given) {
+    std::vector<slice> outputs(outputs_.size());
+    for (slice& column : outputs) column = slice::allocate(element_type::cell, given.count, buffer::residence::host);
+    std::size_t done = 0;
+    bool goes_on = true;
+    with_threads(model_.engines.options().threads, [&] {
+        try {
+            if (!obstacle_ && given.count > 0) compile(given);
+            if (!obstacle_) goes_on = evaluate_in_tiles(given, outputs, done);
+        } catch (const not_vectorizable& found) {
+            obstacle_ = found;
+        }
+        if (obstacle_) goes_on = evaluate_one_by_one(given, outputs, done);
+    });
+    return goes_on ? std::optional(outputs) : std::nullopt;
+}
+
+std::vector<std::string> model_sweep::describe() const {
+    if (obstacle_) {
+        return {fmt::format("each scenario is a recalculation, on cpu, because of {}: {}",
+                            model_.workbook.describe(area::of(obstacle_->cell)), obstacle_->what())};
+    }
+    if (!staged_) return {};
+    std::vector<std::string> lines = staged_->describe();
+    lines.insert(lines.begin(),
+                 fmt::format("{} cells lie between the inputs and the outputs; the rest are computed once",
+                             traced_->cells_traced));
+    return lines;
+}
+
+}  // namespace filldown

@@ -1,0 +1,43 @@
+// Rolls a long program back into a loop, so that its kernel grows with the model's kinds of row and not with its rows.
+//
+// The program comes in blocks, such as the steps of one row of a projection. Blocks that differ only in their operands
+// have one shape, and the kernel holds each shape once. It loops over a tape, which gives each block's shape, then its
+// constants and the places in scratch memory of the values that it takes from other blocks or leaves for them.
+#pragma once
+
+#include <memory>
+
+#include "engine/dispatcher.hpp"
+#include "plan/lowering.hpp"
+
+namespace filldown {
+
+class tape {
+public:
+    /// `block_ends` rise to the number of steps.
+    tape(const lane_program& program, std::span<const std::size_t> block_ends);
+
+    /// How many steps the kernels would hold between them.
+    static std::size_t code_size(const lane_program& program, std::span<const std::size_t> block_ends);
+
+    std::size_t kernels() const { return segments_.size(); }
+
+    /// `arrays` stand for the program's.
+    void run(const engine_choice& device, std::span<const program_array> arrays, std::size_t rows);
+
+private:
+    /// A stretch of the tape with a kernel of its own. The state that it resumes from is in scratch memory.
+    struct segment {
+        /// Its stores, its constant, and for arrays the tape, the scratch memory, and those in `program_arrays`.
+        lane_program data;
+        std::vector<std::size_t> program_arrays;
+        lowered_program kernel;
+    };
+    class builder;
+
+    std::vector<segment> segments_;
+    std::size_t slots_ = 1;
+    slice scratch_;
+};
+
+}  // namespace filldown
