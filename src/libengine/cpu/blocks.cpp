@@ -13,7 +13,7 @@ namespace filldown::cpu {
 namespace {
 
 /// Steps times rows that are worth handing to another thread.
-constexpr std::size_t work_per_piece = 1 << 16;
+constexpr std::size_t work_per_piece = 1 << 18;
 
 template <class Element>
 using per_step = absl::InlinedVector<Element, 48>;
@@ -46,38 +46,38 @@ private:
         }
         for (std::size_t index = 0; index < places.size(); ++index) {
             const step& next = program.steps[index];
-            // A call loads its arguments before it stores its result, so the two may share a place.
+            if (is_uniform(next.kind) || (free.empty() && next.kind != step_kind::store)) {
+                places[index].scratch =
+                    std::exchange(scratch_cells, scratch_cells + (is_uniform(next.kind) ? widest_vector : block_rows));
+            } else if (next.kind != step_kind::store) {
+                places[index].scratch = free.back();
+                free.pop_back();
+            }
+            // Only now, since a call may read its arguments again after it has written.
             for (const std::uint32_t operand : next.operands()) {
                 if (last_use[operand] != index || is_uniform(program.steps[operand].kind)) continue;
                 free.push_back(places[operand].scratch);
                 last_use[operand] = 0;
             }
-            if (next.kind == step_kind::store) continue;
-            if (is_uniform(next.kind) || free.empty()) {
-                places[index].scratch =
-                    std::exchange(scratch_cells, scratch_cells + (is_uniform(next.kind) ? widest_vector : block_rows));
-            } else {
-                places[index].scratch = free.back();
-                free.pop_back();
-            }
         }
     }
 
     void assign_columns(const lane_program& program, std::span<const array_binding> arrays) {
-        std::size_t array = 0;
-        const auto is_streamed = [&] {
-            return arrays[array].use != array_use::gather && size_of(arrays[array].array.type) == sizeof(cell);
+        const auto cells_of = [&](std::size_t array) {
+            return reinterpret_cast<cell*>(arrays[array].array.host_bytes());
         };
+        per_step<std::size_t> calls, streams;
         for (std::size_t index = 0; index < places.size(); ++index) {
             const step& next = program.steps[index];
-            if (next.kind == step_kind::store && arrays[next.immediate].array.type == element_type::cell) {
-                places[next.operand_steps[0]].column =
-                    reinterpret_cast<cell*>(arrays[next.immediate].array.host_bytes());
-            }
-            if (next.kind != step_kind::call) continue;
-            while (array < arrays.size() && !is_streamed()) ++array;
-            if (array < arrays.size())
-                places[index].prefetch = reinterpret_cast<const cell*>(arrays[array++].array.host_bytes());
+            if (next.kind == step_kind::call) calls.push_back(index);
+            if (next.kind != step_kind::load && next.kind != step_kind::store) continue;
+            if (size_of(arrays[next.immediate].array.type) != sizeof(cell)) continue;
+            streams.push_back(next.immediate);
+            if (next.kind == step_kind::store) places[next.operand_steps[0]].column = cells_of(next.immediate);
+        }
+        // Spread evenly, so that memory is busy for as long as the block is.
+        for (std::size_t index = 0; index < streams.size() && !calls.empty(); ++index) {
+            places[calls[index * calls.size() / streams.size()]].prefetch = cells_of(streams[index]);
         }
     }
 };
@@ -169,6 +169,15 @@ private:
                                      : fill(scratch, [=](std::size_t row) { return cells[row].bits(); });
     }
 
+    /// What was loaded into scratch is not passed on, since its place may be taken.
+    bool is_clean_column(const step& conversion, const block_call& block) const {
+        static const function &from_float = function_named("from float"), &check_float = function_named("check float");
+        const auto check = check_float.block[set_];
+        return conversion.callee == &from_float && check != nullptr &&
+               block.arguments[0].cells != scratch_of(conversion.operand_steps[0]) &&
+               check(block) == value_type::number;
+    }
+
     void call(const step& next, std::size_t index) {
         block_values arguments[most_parameters];
         for (std::size_t operand = 0; operand < next.operand_count; ++operand)
@@ -177,6 +186,10 @@ private:
         cell* results = place.column != nullptr && rows_ == padded_rows_ ? place.column + first_ : scratch_of(index);
         const block_call block{arguments, results, padded_rows_,
                                place.prefetch != nullptr ? place.prefetch + first_ + rows_ : results};
+        if (is_clean_column(next, block)) {
+            values_[index] = {arguments[0].cells, arguments[0].row_mask, value_type::number};
+            return;
+        }
         const auto kernel = next.callee->block[set_];
         values_[index].cells = results;
         values_[index].types = next.types & (kernel != nullptr ? kernel(block) : call_each_row(next, block));

@@ -1,6 +1,7 @@
 // The arithmetic operators. "^" stands with POWER.
 #define FILLDOWN_LANE_SOURCE "functions/arithmetic.cpp"
 #include "lanes/each_lane.hpp"
+#include "lanes/shortcut-inl.hpp"
 
 FILLDOWN_LANES_BEGIN
 namespace {
@@ -8,7 +9,8 @@ namespace {
 real add(real left, real right) { return left + right; }
 real subtract(real left, real right) { return left - right; }
 real multiply(real left, real right) { return left * right; }
-word divide(real left, real right) { return fail_if(right == 0, error_code::div0, left / right); }
+real quotient(real left, real right) { return left / right; }
+word divide(real left, real right) { return fail_if(right == 0, error_code::div0, quotient(left, right)); }
 real negate(real operand) { return -operand; }
 real percent(real operand) { return operand / 100; }
 
@@ -22,12 +24,12 @@ real final_add(real left, real right) {
 real final_subtract(real left, real right) { return final_add(left, -right); }
 
 constexpr function rows[] = {
-    lane<add>("+", "left, right", "").with(trait::internal),
-    lane<subtract>("-", "left, right", "").with(trait::internal),
-    lane<final_add>("final +", "left, right", "").with(trait::internal),
-    lane<final_subtract>("final -", "left, right", "").with(trait::internal),
-    lane<multiply>("*", "left, right", "").with(trait::internal),
-    lane<divide>("/", "left, right", "").with(trait::internal),
+    binary_operator<add>("+"),
+    binary_operator<subtract>("-"),
+    binary_operator<final_add>("final +"),
+    binary_operator<final_subtract>("final -"),
+    binary_operator<multiply>("*"),
+    binary_operator<divide, quotient>("/"),
     lane<negate>("negate", "operand", "").with(trait::internal),
     lane<percent>("%", "operand", "").with(trait::internal),
 };

@@ -3,6 +3,7 @@
 #include "lanes/each_lane.hpp"
 
 #include "lanes/decimal-inl.hpp"
+#include "lanes/shortcut-inl.hpp"
 
 FILLDOWN_LANES_BEGIN
 namespace {
@@ -30,32 +31,33 @@ real order(word given_left, word given_right) {
         select(numbers, sign_of_difference(x, y), sign_of_difference(left, right)));
 }
 
-template <class Test>
-mask compare(word left, word right, Test test) {
+using test = mask (*)(real, real);
+
+template <test Test, class Operand>
+mask compare(Operand left, Operand right) {
     const real x = real_from_bits(left), y = real_from_bits(right);
     const mask is_plain = is_number(left) & is_number(right) & is_clear(x, y);
     return select_lazily(
-        !is_plain, [&] { return test(order(left, right), real(0)); }, test(x, y));
+        !is_plain, [&] { return Test(order(left, right), 0); }, Test(x, y));
 }
 
-mask equal(equated left, equated right) {
-    return compare(left, right, [](real x, real y) { return x == y; });
+template <test Test>
+guess compare_numbers(real left, real right) {
+    return {to_word(Test(left, right)), !is_clear(left, right)};
 }
-mask less(ordered left, ordered right) {
-    return compare(left, right, [](real x, real y) { return x < y; });
+
+template <test Test, class Operand>
+constexpr function comparison(std::string_view name) {
+    return binary_operator<compare<Test, Operand>, compare_numbers<Test>>(name);
 }
-mask unequal(equated left, equated right) { return !equal(left, right); }
-mask greater(ordered left, ordered right) { return less(right, left); }
-mask at_most(ordered left, ordered right) { return !less(right, left); }
-mask at_least(ordered left, ordered right) { return !less(left, right); }
 
 constexpr function rows[] = {
-    lane<equal>("=", "left, right", "").with(trait::internal),
-    lane<unequal>("<>", "left, right", "").with(trait::internal),
-    lane<less>("<", "left, right", "").with(trait::internal),
-    lane<at_most>("<=", "left, right", "").with(trait::internal),
-    lane<greater>(">", "left, right", "").with(trait::internal),
-    lane<at_least>(">=", "left, right", "").with(trait::internal),
+    comparison<(operator==), equated>("="),
+    comparison<(operator!=), equated>("<>"),
+    comparison<(operator<), ordered>("<"),
+    comparison<(operator<=), ordered>("<="),
+    comparison<(operator>), ordered>(">"),
+    comparison<(operator>=), ordered>(">="),
     lane<order>("order", "left, right", "").with(trait::internal),
 };
 const function_family family("Operators", rows);

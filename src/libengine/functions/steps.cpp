@@ -1,6 +1,7 @@
 // The lane functions that programs are wired together with: conversions, coercions, gathers and random draws.
 #define FILLDOWN_LANE_SOURCE "functions/steps.cpp"
 #include "lanes/each_lane.hpp"
+#include "lanes/shortcut-inl.hpp"
 
 FILLDOWN_LANES_BEGIN
 namespace {
@@ -72,7 +73,17 @@ constexpr function step(std::string_view name, result_kind result) {
     return lane<Body>(name, "", "").giving(result).with(trait::internal);
 }
 
+/// Its block form writes nothing, and says whether a caller's float64 can be used as it is.
+constexpr function float_check() {
+    function row = step<from_float>("check float", result_kind::number);
+#ifdef FILLDOWN_VECTOR_PASS
+    row.block[static_cast<std::size_t>(this_set)] = check_floats;
+#endif
+    return row;
+}
+
 constexpr function rows[] = {
+    float_check(),
     step<from_float>("from float", result_kind::number),
     step<from_integer>("from integer", result_kind::number),
     step<as_integer>("as integer", result_kind::number),
