@@ -12,10 +12,12 @@
 namespace filldown {
 namespace {
 
+/// Headers are compared as text, so that "2024" names the column that is headed 2024.
 std::optional<std::size_t> column_headed(context& here, const grid& database, cell name) {
     if (name.is_blank()) return std::nullopt;
+    name = here.to_text(name);
     for (std::size_t column = 0; column < database.used_columns(); ++column) {
-        const cell header = database.at(0, column);
+        const cell header = here.to_text(database.at(0, column));
         const bool are_texts = header.is_text() && name.is_text();
         if (are_texts ? equal_ignoring_case(here.text(header), here.text(name)) : header == name) return column;
     }
