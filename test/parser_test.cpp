@@ -306,6 +306,9 @@ TEST_CASE_METHOD(sample_book, "Places") {
         CHECK(place(text.c_str(), notation::r1c1) == tree);
     CHECK(find_area("My sheet!B2:C3", *this) == area{1, 1, 1, 2, 2});
     CHECK(find_area("rate", *this) == area{2, 1, 1, 1, 1});
+    names.push_back(
+        {.name = "Own", .sheet = 3, .formula = parse_formula("Mar!$A$2", *this, {}, unknown_names::refuse)});
+    CHECK(find_area("own", *this) == area{3, 1, 0, 1, 0});
     CHECK_THROWS_WITH(find_area("Rat", *this), Contains("did you mean Rate?"));
     CHECK_THROWS_AS(find_area("A1+1", *this), usage_failure);
 }

@@ -3,12 +3,9 @@
 
 #include <fmt/core.h>
 
-#include "formula/place.hpp"
 #include "formula/spelling.hpp"
-#include "functions/operand.hpp"
-#include "value/conversion.hpp"
 #include "value/date_spelling.hpp"
-#include "value/unicode.hpp"
+#include "workbook/user_input.hpp"
 
 namespace filldown::cli {
 namespace {
@@ -24,24 +21,6 @@ std::size_t end_of_place(std::string_view assignment) {
         if (letter == '=' && !in_quotes && brackets == 0) return index;
     }
     return std::string_view::npos;
-}
-
-std::optional<cell> constant_in(std::string_view typed, date_system dates) {
-    if (typed.empty()) return cell();
-    if (const auto number = text_to_number(typed, dates)) return *number;
-    if (const auto boolean = text_to_boolean(typed)) return *boolean;
-    return error_named(typed);
-}
-
-/// Excel takes "+A1" and "-A1" for formulas too.
-bool is_formula(std::string_view typed, const book& cells, address at) {
-    if (!typed.starts_with('+') && !typed.starts_with('-')) return typed.size() > 1 && typed[0] == '=';
-    try {
-        parse_formula(typed, cells, at, unknown_names::refuse);
-        return true;
-    } catch (const formula_failure&) {
-        return false;
-    }
 }
 
 double clock_option(const std::string& typed) {
@@ -88,22 +67,10 @@ void open_workbook::set(std::string_view assignment) {
         throw usage_failure(fmt::format("--set takes CELL=VALUE, not '{}'", assignment));
     const area target = find_cells("--set", assignment.substr(0, equals));
     try {
-        enter(target, assignment.substr(equals + 1));
-    } catch (const usage_failure& fault) {
+        enter_typed(target, assignment.substr(equals + 1), cells, formulas);
+    } catch (const formula_failure& fault) {
         throw usage_failure(fmt::format("--set {}: {}", cells.describe(target), fault.what()));
     }
-}
-
-void open_workbook::enter(const area& target, std::string_view typed) {
-    if (!matrix::fits(target.rows(), target.columns()))
-        throw usage_failure(fmt::format("that is more than {} cells", largest_array));
-    if (cells.sheets[target.sheet].external_link != 0) throw usage_failure("that is in another workbook");
-    if (utf16_length(typed) > longest_text)
-        throw usage_failure(fmt::format("a cell holds at most {} characters", longest_text));
-    const auto constant = constant_in(typed, cells.settings.dates);
-    if (!constant && is_formula(typed, cells, target.corner()))
-        return formulas.set_formula(target, typed.substr(typed[0] == '=' ? 1 : 0));
-    formulas.set_value(target, constant ? *constant : cells.texts.intern(typed.substr(typed[0] == '\'' ? 1 : 0)));
 }
 
 exit_status open_workbook::recalculate() {
@@ -119,13 +86,8 @@ exit_status open_workbook::recalculate() {
 }
 
 area open_workbook::find_cells(std::string_view option, std::string_view place) const {
-    const bool wants_spill = place.ends_with('#');
     try {
-        const area named = find_area(place.substr(0, place.size() - (wants_spill ? 1 : 0)), cells);
-        const auto anchor = wants_spill ? formulas.formula_at(named.corner()) : std::nullopt;
-        if (wants_spill && !anchor)
-            throw usage_failure(fmt::format("{} has no formula that spills", cells.describe(named)));
-        return anchor ? anchor->cells : named;
+        return filldown::find_cells(place, cells, formulas);
     } catch (const usage_failure& fault) {
         throw usage_failure(fmt::format("{} {}", option, fault.what()));
     }

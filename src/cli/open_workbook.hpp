@@ -28,14 +28,13 @@ public:
     /// Names on standard error the cells that could not be computed, and then returns `look_at_it`.
     exit_status recalculate();
 
-    /// The cells that the user names with an option such as --get: as for find_area, or "B2#" for all that B2 spills.
+    /// The cells that the user names with an option such as --get.
     area find_cells(std::string_view option, std::string_view place) const;
     /// "=A1+1", or nothing if the cell has no formula.
     std::string formula_in(address at) const;
 
 private:
     void set(std::string_view assignment);
-    void enter(const area& target, std::string_view typed);
 
     invocation& call_;
     progress_bar& progress_;

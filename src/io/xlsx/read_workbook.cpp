@@ -77,6 +77,8 @@ private:
     void read_settings() {
         constexpr std::uint32_t most_iterations_in_excel = 32767;
         if (setting("workbookPr", "date1904").as_bool()) cells_.settings.dates = date_system::from_1904;
+        // XlsxWriter stores 0 for every formula, and asks for this.
+        file_.lacks_stored_values = setting("calcPr", "fullCalcOnLoad").as_bool();
         calculation_settings& settings = formulas_.settings;
         settings.iterate = setting("calcPr", "iterate").as_bool();
         settings.most_iterations =

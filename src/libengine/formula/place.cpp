@@ -49,6 +49,18 @@ std::string with_sheet_quoted(std::string_view text) {
     return quoted_sheet_name(sheet).append(text.substr(mark));
 }
 
+/// A name that only one sheet has needs no sheet before it.
+std::int32_t sheet_that_sees(std::string_view name, const book& names, std::int32_t usual) {
+    if (find_name(names, name, usual) || find_name(names, name, std::nullopt)) return usual;
+    std::vector<std::int32_t> owners;
+    for (std::int32_t sheet = 0; sheet < std::ssize(names.sheets); ++sheet) {
+        if (find_name(names, name, sheet)) owners.push_back(sheet);
+    }
+    if (owners.size() > 1)
+        throw usage_failure(fmt::format("\"{}\" is a name on several sheets; put one before it", name));
+    return owners.empty() ? usual : owners[0];
+}
+
 }  // namespace
 
 std::optional<expression> parse_place(std::string_view text, const book& names, address origin, notation style) {
@@ -68,7 +80,7 @@ std::optional<expression> parse_place(std::string_view text, const book& names, 
 
 area find_area(std::string_view text, const book& names, std::int32_t default_sheet) {
     const std::string place = with_sheet_quoted(trimmed(text));
-    const address origin{default_sheet, 0, 0};
+    const address origin{sheet_that_sees(place, names, default_sheet), 0, 0};
     if (names.sheets.empty() || !has_only_parts_of_places(place, notation::a1))
         throw usage_failure(fmt::format("\"{}\" is not a cell, a range or a name", text));
     expression found;
