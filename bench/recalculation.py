@@ -44,7 +44,8 @@ def measure_filldown(program: str, path: Path, edited: Cell, result: Cell) -> di
 def measure_formualizer(path: Path, edited: Cell, result: Cell) -> dict[str, float]:
     calculations = []
     for _ in range(2):
-        book = formualizer.load_workbook(str(path))
+        # This mode builds the graph while loading, and is the faster one.
+        book = formualizer.Workbook.load_path(str(path), mode=formualizer.WorkbookMode.Ephemeral)
         calculations.append(seconds_of(book.evaluate_all))
 
     def value() -> float:

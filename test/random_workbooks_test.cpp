@@ -93,7 +93,7 @@ private:
     }
 
     std::string formula() {
-        switch (below(12)) {
+        switch (below(14)) {
             case 0: return "MOD(SUM(" + range() + "),7)";
             case 1: return "COUNT(" + range() + ")";
             case 2: return "IF(" + single() + ">2," + single() + ',' + single() + ')';
@@ -102,6 +102,8 @@ private:
             case 5:
                 return "N(OFFSET(" + name_of(at_.row, some_column()) + ',' + std::to_string(some_offset()) + ",0))+1";
             case 6: return "MOD(MAX(" + range() + ")+N(" + single() + "),5)";
+            case 7: return "COUNTIF(" + range() + ',' + single() + ')';
+            case 8: return "IFERROR(MATCH(" + single() + ',' + range() + ",0),0)";
             default: return "MOD(N(" + single() + ")+N(" + single() + ")+" + std::to_string(below(3)) + ",11)";
         }
     }

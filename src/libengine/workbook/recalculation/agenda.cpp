@@ -74,7 +74,8 @@ void agenda::finish(task_row done) { complete(done.filled()); }
 
 void agenda::complete(const area& cells) {
     if (pending_) {
-        clear_bits(cells);
+        done_cells_ = std::min(done_cells_ + clear_bits(*pending_, cells), total_cells_);
+        clear_bits(*unopened_, cells);
         // A formula that read them too early may have left an index of their old values.
         model_.workbook.cache().invalidate(cells);
     } else {
@@ -113,6 +114,7 @@ void agenda::track_cells() {
             pending_->clear(first_bits_[entry], first_bits_[entry + 1]);
         }
     }
+    unopened_ = pending_;
 }
 
 /// The bits of some rows, given the entries that meet them.
@@ -122,23 +124,24 @@ std::pair<std::size_t, std::size_t> agenda::bits_of(std::uint32_t first, std::ui
             first_bits_[end] - std::max(0, index_.entries()[end - 1].last_row - last_row)};
 }
 
-void agenda::clear_bits(const area& cells) {
+std::size_t agenda::clear_bits(bit_set& bits, const area& cells) const {
+    std::size_t cleared = 0;
     index_.visit(cells, [&](std::int32_t /*column*/, std::uint32_t first, std::uint32_t end) {
         const auto [first_bit, end_bit] = bits_of(first, end, cells.first_row, cells.last_row);
-        done_cells_ += end_bit - pending_->find(first_bit, end_bit);
-        pending_->clear(first_bit, end_bit);
+        cleared += end_bit - bits.find(first_bit, end_bit);
+        bits.clear(first_bit, end_bit);
         return true;
     });
-    done_cells_ = std::min(done_cells_, total_cells_);
+    return cleared;
 }
 
-std::optional<task_row> agenda::first_pending(const area& cells, address& cursor) const {
+std::optional<task_row> agenda::first_in(const bit_set& bits, const area& cells, address& cursor) const {
     std::optional<task_row> found;
     const auto search = [&](const area& part) {
         if (found || part.first_row > part.last_row || part.first_column > part.last_column) return;
         index_.visit(part, [&](std::int32_t column, std::uint32_t first, std::uint32_t end) {
             const auto [first_bit, end_bit] = bits_of(first, end, part.first_row, part.last_row);
-            const std::size_t bit = pending_->find(first_bit, end_bit);
+            const std::size_t bit = bits.find(first_bit, end_bit);
             if (bit == end_bit) return true;
             const auto start = std::upper_bound(first_bits_.begin() + first, first_bits_.begin() + end, bit) - 1;
             const task_index::entry& entry = index_.entries()[start - first_bits_.begin()];

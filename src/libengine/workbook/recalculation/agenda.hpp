@@ -40,7 +40,15 @@ public:
     /// Must come before a task is finished piecemeal, and before `first_pending`.
     void track_cells();
     /// The first cell without its value, going down each column from `cursor`, which is moved past it.
-    std::optional<task_row> first_pending(const area& cells, address& cursor) const;
+    std::optional<task_row> first_pending(const area& cells, address& cursor) const {
+        return first_in(*pending_, cells, cursor);
+    }
+    /// The same, among cells that have not been opened.
+    std::optional<task_row> first_unopened(const area& cells, address& cursor) const {
+        return first_in(*unopened_, cells, cursor);
+    }
+    /// Notes that a cell has been set aside until others are ready.
+    void open(task_row opened) { clear_bits(*unopened_, opened.filled()); }
     bool is_ready(const area& cells) const {
         address cursor = cells.corner();
         return !first_pending(cells, cursor);
@@ -64,7 +72,9 @@ private:
     std::optional<std::size_t> position_of(const task& work) const;
     std::pair<std::size_t, std::size_t> bits_of(std::uint32_t first, std::uint32_t end, std::int32_t first_row,
                                                 std::int32_t last_row) const;
-    void clear_bits(const area& cells);
+    std::optional<task_row> first_in(const bit_set& bits, const area& cells, address& cursor) const;
+    /// Returns how many were cleared, from the first that was set in each column.
+    std::size_t clear_bits(bit_set& bits, const area& cells) const;
     void complete(const area& cells);
 
     model& model_;
@@ -72,7 +82,7 @@ private:
     task_index index_;
     std::vector<stage> stages_;
     /// A bit for each cell of each entry of the index, and where each entry's bits start.
-    std::optional<bit_set> pending_;
+    std::optional<bit_set> pending_, unopened_;
     std::vector<std::size_t> first_bits_;
     std::uint64_t total_cells_ = 0, done_cells_ = 0, last_reported_ = 0;
 };

@@ -24,19 +24,31 @@ void cell_solver::solve(const area& cells) {
 bool cell_solver::is_ready(const area& cells) {
     if (missing_) return false;
     address cursor = cells.corner();
-    if (is_open_ ? first_unopened(cells, cursor) : agenda_.first_pending(cells, cursor)) missing_ = cells;
+    if (is_open_ ? agenda_.first_unopened(cells, cursor) : agenda_.first_pending(cells, cursor)) {
+        missing_ = cells;
+    } else if (is_open_) {
+        read_open_cells(cells);
+    }
     return !missing_;
 }
 
-/// To read an open cell is to close a cycle with it, and with all that were opened since.
-std::optional<task_row> cell_solver::first_unopened(const area& cells, address& cursor) {
+void cell_solver::read_open_cells(const area& cells) {
+    address cursor = cells.corner();
     while (const std::optional<task_row> next = agenda_.first_pending(cells, cursor)) {
-        const auto opened = positions_.find(column_key(next->origin()));
-        if (opened == positions_.end()) return next;
-        while (roots_.back().position > opened->second) roots_.pop_back();
-        roots_.back().is_cycle = true;
+        join_cycle(positions_.at(column_key(next->origin())));
+        if (roots_.back().position > few_cells) continue;
+        // Only cells opened before the cycle can still widen it. A column of =SUM(A:A) must not take quadratic time.
+        for (std::uint32_t position = 0; position < roots_.back().position; ++position) {
+            if (open_[position].filled().intersects(cells)) join_cycle(position);
+        }
+        return;
     }
-    return std::nullopt;
+}
+
+/// To read an open cell is to close a cycle with it, and with all that were opened since.
+void cell_solver::join_cycle(std::uint32_t position) {
+    while (roots_.back().position > position) roots_.pop_back();
+    roots_.back().is_cycle = true;
 }
 
 outcome cell_solver::evaluate(task_row target, bool is_open) {
@@ -56,6 +68,7 @@ void cell_solver::start(task_row target) {
     }
     const auto position = static_cast<std::uint32_t>(open_.size());
     open_.push_back(target);
+    agenda_.open(target);
     positions_.emplace(column_key(target.origin()), position);
     roots_.push_back({position});
     frames_.push_back({position});
@@ -70,7 +83,7 @@ void cell_solver::await_missing() {
 void cell_solver::resume() {
     frame& top = frames_.back();
     if (top.awaited) {
-        if (const std::optional<task_row> next = first_unopened(*top.awaited, top.cursor)) return start(*next);
+        if (const std::optional<task_row> next = agenda_.first_unopened(*top.awaited, top.cursor)) return start(*next);
         top.awaited.reset();
     }
     const outcome result = evaluate(open_[top.position], true);

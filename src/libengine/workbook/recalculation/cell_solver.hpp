@@ -20,6 +20,8 @@ public:
     std::size_t count() const { return count_; }
 
 private:
+    static constexpr std::uint32_t few_cells = 32;
+
     struct frame {
         std::uint32_t position;  ///< In `open_`.
         std::optional<area> awaited;
@@ -33,7 +35,8 @@ private:
     };
 
     bool is_ready(const area& cells) override;
-    std::optional<task_row> first_unopened(const area& cells, address& cursor);
+    void read_open_cells(const area& cells);
+    void join_cycle(std::uint32_t position);
 
     outcome evaluate(task_row target, bool is_open);
     void start(task_row target);

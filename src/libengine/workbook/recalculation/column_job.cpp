@@ -26,7 +26,7 @@ column_job::column_job(model& state, std::vector<const task*> tasks, bool is_rec
     for (const task* work : tasks_) {
         const slice& fresh = fresh_.emplace_back(make_room(state.column_of(work->cells.corner()), work->cells));
         // These may look at their own cells before they find that they are not ready.
-        const bool may_peek = is_recurrence || work->holder->needs().reads_anywhere;
+        const bool may_peek = is_recurrence || work->reads_anywhere;
         if (fresh.storage != nullptr && may_peek) std::ranges::fill(fresh.edit(), cell());
     }
 }

@@ -27,7 +27,19 @@ constexpr std::size_t least_parallel_cells = 2048;
 /// So many lone tasks go between two looks at the progress hook.
 constexpr std::size_t largest_lone_batch = 1 << 14;
 
-bool reads_anywhere(const task* work) { return work->holder->needs().reads_anywhere; }
+/// A lone cell's time goes into cache misses, each of which needs the one before. So each is started a task earlier.
+void prefetch_formulas(std::span<const task* const> coming) {
+    if (coming.size() <= 4) return;
+    __builtin_prefetch(coming[4]);
+    __builtin_prefetch(coming[3]->holder);
+    __builtin_prefetch(&coming[3]->holder->kind);
+    __builtin_prefetch(coming[2]->holder->formulas.formula.get());
+    __builtin_prefetch(&coming[2]->holder->formulas.formula->operands);
+    for (const expression& operand : coming[1]->holder->formulas.formula->operands) {
+        __builtin_prefetch(&operand);
+        __builtin_prefetch(&operand.operands);
+    }
+}
 
 /// Whether a formula gives an array in every row if it does in one, as [price]*2 does.
 bool has_fixed_shape(const expression& formula) {
@@ -69,6 +81,7 @@ public:
             agenda_.put_back_unfinished();
             throw;
         }
+        results_.conclude();
         const std::size_t cells = interpreted_cells_ + (solver_ ? solver_->count() : 0);
         if (cells > 0) model_.engines.count_cells(cells, true);
     }
@@ -96,13 +109,16 @@ private:
             } else if (was_demanded(*first)) {
                 solve(*first);
             } else {
-                (reads_anywhere(first) ? next.unforeseen
+                (first->reads_anywhere ? next.unforeseen
                  : first->is_column    ? next.columns
                                        : next.lone)
                     .push_back(first);
             }
             const bool ends_level = position + 1 == order.steps.size() || order.steps[position + 1].level != step.level;
-            if (ends_level || next.lone.size() == largest_lone_batch) compute_lone(next.lone);
+            if (ends_level || next.lone.size() == largest_lone_batch) {
+                compute_lone(next.lone);
+                next.lone.clear();
+            }
             if (ends_level) compute_others(next, may_cut);
         }
     }
@@ -134,33 +150,31 @@ private:
 
     // Lone cells and short runs.
 
-    void compute_lone(task_list& lone) {
-        const std::size_t grain = interpret_while_cheap(lone);
-        if (!lone.empty()) interpret_in_parallel(lone, grain);
-        lone.clear();
-    }
-
-    /// Takes tasks off the end of the list until the rest seem worth sharing out, and returns a good grain for those.
-    std::size_t interpret_while_cheap(task_list& lone) {
+    /// Starts on this thread, and shares out the rest if the first few show that it is worth it.
+    void compute_lone(std::span<const task* const> lone) {
         constexpr std::size_t fewest_shared = 4;
         const bool may_share = lone.size() > fewest_shared && model_.settings.accounts == nullptr;
         const auto start = may_share ? std::chrono::steady_clock::now() : std::chrono::steady_clock::time_point();
         for (std::size_t count = 1; !lone.empty(); ++count) {
-            interpret(*lone.back(), "too short to plan");
-            lone.pop_back();
+            prefetch_formulas(lone);
+            interpret(*lone[0], "too short to plan");
+            lone = lone.subspan(1);
             if (!may_share || count == 1 || !std::has_single_bit(count)) continue;
             const auto each = (std::chrono::steady_clock::now() - start) / count;
-            if (each * lone.size() > least_parallel_time && thread_count() > 1) return 1 + parallel_grain_time / each;
+            if (each * lone.size() > least_parallel_time && thread_count() > 1) {
+                return interpret_in_parallel(lone, 1 + parallel_grain_time / each);
+            }
         }
-        return 1;
     }
 
-    void interpret_in_parallel(const task_list& lone, std::size_t grain) {
+    void interpret_in_parallel(std::span<const task* const> lone, std::size_t grain) {
         std::mutex mutex;
         std::vector<std::pair<task_row, outcome>> unusual;
         parallel_for(lone.size(), grain, [&](std::size_t first, std::size_t last) {
             context here(model_.workbook, &view_);
-            for (const task* work : std::span(lone).subspan(first, last - first)) {
+            for (auto coming = lone.subspan(first, last - first); !coming.empty(); coming = coming.subspan(1)) {
+                prefetch_formulas(coming);
+                const task* work = coming[0];
                 for (task_row target{work, work->cells.first_row}; target.row <= work->origins().last_row;
                      ++target.row) {
                     outcome result = evaluate_row(here, target);
@@ -259,7 +273,7 @@ private:
 
     bool is_foreseeable(const task_list& group) const {
         return std::ranges::none_of(
-            group, [&](const task* member) { return reads_anywhere(member) || was_demanded(*member); });
+            group, [&](const task* member) { return member->reads_anywhere || was_demanded(*member); });
     }
 
     void sweep(const row_order& order) {

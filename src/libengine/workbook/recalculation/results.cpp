@@ -137,12 +137,16 @@ void result_store::place(task_row target, const matrix* array, cell single) {
 
 /// The schedule did not know of these cells, so whatever may have read them already goes into the next pass.
 void result_store::note_growth(const area& filled) {
-    const auto redo = [&](const area& reader) {
+    has_grown_ = true;
+    model_.graph.visit_readers(filled, [&](const area& reader) {
         if (!agenda_.is_untouched(reader)) model_.changes.make_stale(reader);
-    };
-    model_.graph.visit_readers(filled, redo);
+    });
+}
+
+void result_store::conclude() {
+    if (!has_grown_) return;
     model_.graph.volatile_cells().visit_all([&](const area& cells, std::uint32_t reads_anywhere) {
-        if (reads_anywhere != 0) redo(cells);
+        if (reads_anywhere != 0) model_.changes.make_stale(cells);
     });
 }
 

@@ -26,6 +26,9 @@ public:
     /// Reports the cells, which keep their stored values or get an error.
     void give_up(task_row target, std::string cause, std::optional<address> cycle = std::nullopt);
 
+    /// At the end of a pass: if a spill has grown, whatever reads anywhere may have missed its new cells.
+    void conclude();
+
     bool is_in_table(const node& holder, address at) const;
 
 private:
@@ -39,6 +42,7 @@ private:
     model& model_;
     const agenda& agenda_;
     resize_counts& resizes_;
+    bool has_grown_ = false;
 };
 
 }  // namespace filldown

@@ -21,6 +21,9 @@ public:
           leaf_count_(static_cast<vertex>(index.entries().size())) {
         first_edges_.reserve(tasks.size() + 1);
         for (const task& reader : tasks) {
+            if (tasks.data() + tasks.size() - &reader > look_ahead) {
+                __builtin_prefetch((&reader)[look_ahead].holder->needs().precedents.data());
+            }
             begin_vertex();
             for (const precedent& read : reader.holder->needs().precedents) {
                 if (read.is_read) add_read(reach::of(read.target, reader.origins(), source).cells);
@@ -37,6 +40,7 @@ public:
 
 private:
     static constexpr std::size_t most_direct_edges = 4, widest_unshared = 8;
+    static constexpr std::ptrdiff_t look_ahead = 8;
 
     void begin_vertex() { first_edges_.push_back(edges_.size()); }
 
@@ -158,7 +162,7 @@ private:
     }
 
     std::uint32_t lowest_level(vertex member, bool is_cyclic) const {
-        const bool is_late = is_task(member) && tasks_[member].holder->needs().reads_anywhere;
+        const bool is_late = is_task(member) && tasks_[member].reads_anywhere;
         std::uint32_t level = is_late ? static_cast<std::uint32_t>(tasks_.size()) : 0;
         for (const vertex read : graph_.edges_of(member)) {
             if (marks_[read].position != closed) continue;

@@ -19,6 +19,8 @@ struct task {
     bool is_block = false;
     /// Whether it is worth planning as a column operation.
     bool is_column = false;
+    /// A copy, since lone cells are ordered faster without a visit to each one's formula.
+    bool reads_anywhere = holder->needs().reads_anywhere;
 
     area origins() const { return is_block ? area::of(cells.corner()) : cells; }
     address origin_in(std::int32_t row) const { return {cells.sheet, row, cells.first_column}; }
@@ -30,7 +32,7 @@ struct task {
     /// Whether the two could share a pass of the engine.
     bool fuses_with(const task& other) const {
         return is_column && other.is_column && cells.sheet == other.cells.sheet && has_rows_of(other) &&
-               !holder->needs().reads_anywhere && !other.holder->needs().reads_anywhere;
+               !reads_anywhere && !other.reads_anywhere;
     }
     run as_run() const { return holder->formulas.part(cells.first_row, cells.last_row); }
 };
