@@ -26,7 +26,7 @@ class Cell(NamedTuple):
 
 EDITED_AND_RESULT = {
     "ledger": (Cell(50_001, 1), Cell(100_001, 4)),
-    "scattered": (Cell(5_001, 1), Cell(10_001, 12)),
+    "scattered": (Cell(1, 1), Cell(10_001, 12)),
 }
 
 

@@ -81,7 +81,7 @@ workbook loaded(const Fill&... fill) {
 }
 
 TEST_CASE("models give the values that they expect") {
-    const std::string name = GENERATE("order", "cycles", "spills");
+    const std::string name = GENERATE("order", "cycles", "spills", "subtotals");
     std::ifstream file(FILLDOWN_SOURCE_DIR "/test/models/" + name + ".txt");
     REQUIRE(file.is_open());
     workbook book = new_workbook();
@@ -111,6 +111,21 @@ TEST_CASE("a long chain of lone cells is ordered, and follows an edit") {
     CHECK(shown(book, "A1") == "50000");
     book.set("A100001", 1);
     CHECK(shown(book, "A1") == "50001");
+}
+
+TEST_CASE("lone cells that share the threads may spill, collide, or fail") {
+    constexpr int rows = 6000;
+    workbook book = loaded([](sheet_feed& feed) {
+        for (int row = 0; row < rows; row += 3) {
+            feed.dynamic_formula(area::of({0, row + 1, 0}), "{1,2}");
+            feed.dynamic_formula(area::of({0, row, 1}), "{10;20}");
+            feed.formula(row, 2, "Macro()");
+            feed.formula(row, 3, "ROW()*0+1");
+        }
+    });
+    book.set_formula("F1:I1", "=AGGREGATE(9,6,A:A)");
+    CHECK(shown(book, "F1:I1") == "2000,4000,0,2000");
+    CHECK(book.problems().at(0).cells.size() == rows / 3);
 }
 
 TEST_CASE("opposite corners of a sheet take little memory") {

@@ -2,6 +2,7 @@
 #include "workbook/recalculation/pass.hpp"
 
 #include <chrono>
+#include <map>
 #include <mutex>
 #include <tuple>
 
@@ -169,7 +170,8 @@ private:
 
     void interpret_in_parallel(std::span<const task* const> lone, std::size_t grain) {
         std::mutex mutex;
-        std::vector<std::pair<task_row, outcome>> unusual;
+        // By place in the list, then row: which of two spills gets its room must not depend on the threads.
+        std::map<std::pair<const task* const*, std::int32_t>, outcome> unusual;
         parallel_for(lone.size(), grain, [&](std::size_t first, std::size_t last) {
             context here(model_.workbook, &view_);
             for (auto coming = lone.subspan(first, last - first); !coming.empty(); coming = coming.subspan(1)) {
@@ -180,14 +182,12 @@ private:
                     outcome result = evaluate_row(here, target);
                     if (results_.store_if_plain(target, result)) continue;
                     const std::scoped_lock lock(mutex);
-                    unusual.emplace_back(target, std::move(result));
+                    unusual.emplace(std::pair(coming.data(), target.row), std::move(result));
                 }
             }
         });
         for (const task* work : lone) agenda_.begin(*work);
-        // Which of two spills gets its room must not depend on the threads.
-        std::ranges::sort(unusual, {}, [](const auto& each) { return each.first.origin(); });
-        for (const auto& [target, result] : unusual) results_.store(target, result);
+        for (const auto& [place, result] : unusual) results_.store({*place.first, place.second}, result);
         for (const task* work : lone) finish_interpreted(*work, {});
     }
 
