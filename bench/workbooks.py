@@ -150,12 +150,24 @@ def measure(command: list[str]) -> Cost:
 
 
 def peer_commands(source: Path, output: Path) -> dict[str, list[str]]:
-    """Formualizer has two ways to do the job."""
-    script = "import formualizer, sys; formualizer.{}(sys.argv[1], output=sys.argv[2])"
+    """Formualizer has three ways to do the job. The first is its fastest, but refuses large sheets."""
+
+    def formualizer(script: str) -> list[str]:
+        return [
+            sys.executable,
+            "-c",
+            f"import formualizer as f, sys; _, i, o = sys.argv; {script}",
+            str(source),
+            str(output),
+        ]
+
     profile = f"-env:UserInstallation={(source.parent / 'profile').as_uri()}"
     return {
-        "formualizer": [sys.executable, "-c", script.format("recalculate_xlsx_file"), str(source), str(output)],
-        "formualizer-umya": [sys.executable, "-c", script.format("recalculate_file"), str(source), str(output)],
+        "formualizer": formualizer("f.recalculate_xlsx_file(i, o)"),
+        "formualizer-load": formualizer(
+            "b = f.load_workbook(i); b.evaluate_all(); open(o, 'wb').write(b.to_xlsx_bytes())"
+        ),
+        "formualizer-umya": formualizer("f.recalculate_file(i, o)"),
         "libreoffice": [
             "soffice",
             profile,

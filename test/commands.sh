@@ -141,6 +141,29 @@ for signal in INT KILL; do
 done
 set +m
 
+# Workbooks
+printf 'id,day,n\n007,2030-01-31,2\n=1+1,2030-02-01 09:30,3\n' >days.csv
+prints '' eval days.csv -f 'twice=[@n]*2' -o book.xlsx
+prints "id,day,n,twice,year / 007,2030-01-31,2,4,2030 / '=1+1,2030-02-01 09:30:00,3,6,2030" eval book.xlsx -f 'year=YEAR([@day])'
+prints '' eval book.xlsx --sheet sheet1 -f 'top=MAX(Sheet1!C:C)' -o book.xlsx
+prints 'top / 3 / 3' recalc book.xlsx --get E:E
+says 2 'did you mean Sheet1?' eval book.xlsx --sheet Shet1 -f x=1
+prints '4,6 / 47484' recalc book.xlsx --set 'G1==TRANSPOSE(D2:D3)' --set 'G2==TODAY()' --now 2030-01-01 --get 'G1#' --get G2
+prints '0.1' recalc book.xlsx --set 'Sheet1!C2=5%' --set 'F2:F3==C2*2' --get F2 -o book.xlsx
+says 0 '0 of 2 computed cells differ' check book.xlsx
+ends 3 check book.xlsx --set C3=4 && shows '^Sheet1!F3: stored 6, computed 8  =C3\*2$'
+says 0 '0 of 2' check book.xlsx --set C3=3.000001 --tolerance 1e-6
+ends 0 explain recalc book.xlsx && shows '^Sheet1!F2:F3  =C2\*2'
+says 3 'Sheet1!G1: circular reference' recalc book.xlsx --set 'G1==G1' --get G1
+for copy in one two; do prints '' recalc book.xlsx --set 'G1==RAND()' --seed 7 -o $copy.xlsx; done
+holds cmp one.xlsx two.xlsx
+says 2 'needs -o OUTPUT, --get CELLS, or both' recalc book.xlsx
+says 2 'did you mean SUM?' recalc one.xlsx --set 'G1==SUMM(1)' -o one.xlsx && holds cmp one.xlsx two.xlsx
+says 2 'saved as .xlsx or .xlsm' recalc book.xlsx -o book.csv && holds test ! -e book.csv
+says 1 'not a workbook' check days.csv
+seq 0 1048576 >tall.csv
+says 1 'a sheet has 1048576 rows' eval tall.csv -f x=1 -o tall.xlsx && holds test ! -e tall.xlsx
+
 # Engines
 pricing=(eval "$options" -f 'd1=(LN([@spot]/[@strike])+([@rate]+[@vol]^2/2)*[@years])/([@vol]*SQRT([@years]))'
     -f 'call=[@spot]*NORM.S.DIST([@d1],TRUE)-[@strike]*EXP(-[@rate]*[@years])*NORM.S.DIST([@d1]-[@vol]*SQRT([@years]),TRUE)')

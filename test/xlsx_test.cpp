@@ -172,6 +172,20 @@ TEST_CASE("A shared formula outlives its first cell, and the chain goes") {
     for (const auto& [name, xml] : workbook.recalculated()) CHECK_THAT(name + xml, !Contains("calcChain"));
 }
 
+TEST_CASE("A formula that Excel would drop is not saved") {
+    opened workbook(workbook_parts(""));
+    const auto saving = [&](const std::string& formula) {
+        workbook.type("B2", formula);
+        return workbook.rows();
+    };
+    std::string nested = "((1))";
+    for (int level = 0; level < 65; ++level) nested = "ABS(" + nested + ")";
+    CHECK_THAT(saving(nested + "&\"" + std::string(255, 'x') + '"'), Contains("<v>1xxx"));
+    CHECK_THROWS_WITH(saving("ABS(" + nested + ")"), Contains("S!B2 cannot be saved") && Contains("64 levels"));
+    CHECK_THROWS_WITH(saving('"' + std::string(256, 'x') + '"'), Contains("255 characters"));
+    CHECK_THROWS_WITH(saving("1" + std::string(8192, ' ') + "+1"), Contains("8,192 characters"));
+}
+
 TEST_CASE("Spills are marked, grow, shrink and get blocked") {
     opened first(workbook_parts(R"(<row r="1"><c r="A1"><v>3</v></c></row>)"));
     first.type("B1", "SEQUENCE(A1)");

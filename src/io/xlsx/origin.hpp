@@ -44,6 +44,7 @@ struct origin {
     std::vector<sheet_origin> sheets;  ///< By their index in the book.
     cell_marks marks;
     std::vector<name_change> name_changes;
+    /// Whether some formula had no value in the file, or the file says that its values are not to be trusted.
     bool lacks_stored_values = false;
 
     std::string relationship_type(std::string_view kind) const { return (relationship_namespace + '/').append(kind); }

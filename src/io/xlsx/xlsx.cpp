@@ -26,6 +26,4 @@ void xlsx_file::save(output_file& output, const book& cells, const calculation& 
     xlsx::write_workbook(*origin_, output, cells, formulas);
 }
 
-bool xlsx_file::lacks_stored_values() const { return origin_->lacks_stored_values; }
-
 }  // namespace filldown

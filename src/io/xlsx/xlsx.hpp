@@ -39,10 +39,7 @@ public:
     /// added. It may be called again after more edits.
     void save(output_file& output, const book& cells, const calculation& formulas) const;
 
-    /// Whether some formula had no value in the file, or the file says that its values are not to be trusted.
-    bool lacks_stored_values() const;
-
-    xlsx::origin& origin() const { return *origin_; }
+    const xlsx::origin& origin() const { return *origin_; }
 
 private:
     std::unique_ptr<xlsx::origin> origin_;
