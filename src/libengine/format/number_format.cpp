@@ -12,6 +12,15 @@ using format::condition;
 using format::layout;
 using format::section;
 
+namespace {
+
+[[gnu::noinline]] const section& general_section() {
+    static const section general{.tokens = {{format::token_kind::general}}, .shape = layout::general};
+    return general;
+}
+
+}  // namespace
+
 std::optional<number_format> number_format::parse(std::string_view code) {
     constexpr std::size_t longest_code = 255;
     if (utf16_length(code) > longest_code) return std::nullopt;
@@ -41,15 +50,24 @@ void number_format::imply_conditions() {
     }
 }
 
-const section& number_format::section_for(double number) const {
+inline const section& number_format::section_for(double number) const {
     for (const section& part : numbers_) {
         if (!part.applies || part.applies->holds(number)) return part;
     }
-    static const section general{.tokens = {{format::token_kind::general}}, .shape = layout::general};
-    return is_for_text() ? *text_ : general;
+    return is_for_text() ? *text_ : general_section();
+}
+
+std::string_view number_format::write_plain(format::plain_room& room, double number) const {
+    const section& part = section_for(number);
+    return part.plain ? format::write_plain(room, part, std::abs(number), number < 0 && part.shows_minus) : "";
 }
 
 bool number_format::append_number(std::string& out, double number, date_system dates) const {
+    format::plain_room room;
+    if (const std::string_view plain = write_plain(room, number); !plain.empty()) {
+        out += plain;
+        return true;
+    }
     const section& part = section_for(number);
     const double size = std::abs(number);
     const bool minus = number < 0 && part.shows_minus;

@@ -18,6 +18,8 @@ public:
 
     /// False if the format cannot show the number, as a date cannot show a negative one.
     bool append_number(std::string& out, double number, date_system dates) const;
+    /// The same text with no string, where the format and the number are plain enough; otherwise an empty one.
+    std::string_view write_plain(format::plain_room& room, double number) const;
     void append_text(std::string& out, std::string_view text) const;
 
     /// The number with only the digits that show, for "precision as displayed". Dates and General lose none.

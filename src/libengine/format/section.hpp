@@ -21,7 +21,6 @@ enum class token_kind : std::uint8_t {
     numerator_digit,
     denominator_digit,
     fixed_denominator,
-    fixed_point,  ///< All the digits and marks of a number as common as "#,##0.00", which is written in one go.
     point,
     comma,
     percent,
@@ -58,6 +57,14 @@ struct condition {
 
 enum class layout : std::uint8_t { decimal, scientific, fraction, date, general, text };
 
+/// What stands on either side of a number as plain as "0" or "#,##0.00".
+struct plain_layout {
+    static constexpr std::size_t most_bytes = 24;
+    std::string before, after;
+};
+/// Enough for those, a sign, and 15 digits with their marks.
+using plain_room = std::array<char, 2 * plain_layout::most_bytes>;
+
 struct section {
     std::vector<token> tokens;
     layout shape = layout::decimal;
@@ -70,6 +77,7 @@ struct section {
     int shift = 0;  ///< Powers of ten: 2 for each "%", and -3 for each comma that ends the digits.
     bool groups_thousands = false;
     bool signs_exponent = false;
+    std::optional<plain_layout> plain;
 
     int subsecond_digits = 0;
     bool twelve_hours = false;
@@ -85,6 +93,10 @@ bool settle_layout(section& part);
 /// The number as it shows, with its shift applied.
 decimal_digits shown_decimal(const section& part, double size);
 void write_decimal(std::string& out, const section& part, const decimal_digits& shown);
+
+/// The short way, for a section that is `plain`. It leaves to the two above a number that is very large, or so near a
+/// half that its 15th digit decides, and then returns no text.
+std::string_view write_plain(plain_room& room, const section& part, double size, bool minus);
 
 struct scientific_number {
     decimal_digits mantissa;

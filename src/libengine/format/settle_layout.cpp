@@ -68,21 +68,26 @@ bool settle_fraction(section& part, std::size_t slash) {
     return true;
 }
 
-void merge_fixed_point(section& part) {
-    if (part.whole.empty() || part.whole.find_first_not_of('#') != part.whole.size() - 1 || part.whole.back() != '0')
-        return;
-    if (part.decimals.find_first_not_of('0') != std::string::npos ||
-        part.decimals.empty() == has(part, token_kind::point))
-        return;
-    const auto is_in_number = [](const token& each) {
-        return each.kind == token_kind::whole_digit || each.kind == token_kind::decimal_digit ||
-               each.kind == token_kind::point || each.text.empty();
-    };
-    const auto first = std::ranges::find_if(part.tokens, is_placeholder);
-    const auto last = std::find_if_not(first, part.tokens.end(), is_in_number);
-    if (std::any_of(last, part.tokens.end(), is_in_number)) return;
-    *first = {token_kind::fixed_point};
-    part.tokens.erase(first + 1, last);
+std::optional<plain_layout> find_plain_layout(const section& part) {
+    const int scale = static_cast<int>(part.decimals.size()) + part.shift;
+    const bool has_plain_whole =
+        part.whole.ends_with('0') && part.whole.find_first_not_of('#') == part.whole.size() - 1;
+    const bool has_plain_decimals = part.decimals.find_first_not_of('0') == std::string::npos &&
+                                    part.decimals.empty() != has(part, token_kind::point) &&
+                                    part.decimals.size() < decimal_digits::precision;
+    if (!has_plain_whole || !has_plain_decimals || scale < 0 || scale >= std::ssize(powers_of_ten)) return std::nullopt;
+    plain_layout plain;
+    bool has_begun = false;
+    for (const token& each : part.tokens) {
+        if (is_placeholder(each) || each.kind == token_kind::decimal_digit || each.kind == token_kind::point) {
+            if (!plain.after.empty()) return std::nullopt;
+            has_begun = true;
+        } else {
+            (has_begun ? plain.after : plain.before) += each.text;
+        }
+    }
+    if (plain.before.size() + plain.after.size() > plain_layout::most_bytes) return std::nullopt;
+    return plain;
 }
 
 bool settle_number(section& part) {
@@ -100,7 +105,7 @@ bool settle_number(section& part) {
         if (each.kind == token_kind::point) each.kind = token_kind::literal;
     }
     if (exponent == tokens.size()) {
-        merge_fixed_point(part);
+        part.plain = find_plain_layout(part);
         return true;
     }
     part.shape = layout::scientific;

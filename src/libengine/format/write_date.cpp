@@ -12,7 +12,8 @@ namespace {
 constexpr std::string_view weekday_names[] = {"Sunday",   "Monday", "Tuesday", "Wednesday",
                                               "Thursday", "Friday", "Saturday"};
 constexpr int buddhist_era_start = -543;
-constexpr std::int64_t powers_of_ten[] = {1, 10, 100, 1000};
+
+std::int64_t ten_to(int power) { return static_cast<std::int64_t>(powers_of_ten[power]); }
 
 /// In two digits at least, if two letters spell it.
 void write_count(std::string& out, std::int64_t count, const token& spelling) {
@@ -56,7 +57,7 @@ void write_token(std::string& out, const section& part, const token& each, const
             return write_count(out, each.is_elapsed ? at.seconds / 60 : at.seconds / 60 % 60, each);
         case token_kind::second: return write_count(out, each.is_elapsed ? at.seconds : at.seconds % 60, each);
         case token_kind::subsecond:
-            return write_count(out, at.subseconds / powers_of_ten[part.subsecond_digits - 1 - each.number] % 10, {});
+            return write_count(out, at.subseconds / ten_to(part.subsecond_digits - 1 - each.number) % 10, {});
         case token_kind::half_of_day:
             out.append(each.text, at.hour < 12 ? 0 : each.text.size() / 2, each.text.size() / 2);
             return;
@@ -67,7 +68,7 @@ void write_token(std::string& out, const section& part, const token& each, const
 }  // namespace
 
 bool write_date(std::string& out, const section& part, double serial, date_system dates) {
-    const std::int64_t ticks_in_second = powers_of_ten[part.subsecond_digits];
+    const std::int64_t ticks_in_second = ten_to(part.subsecond_digits);
     const auto ticks_in_day = static_cast<double>(seconds_in_day * ticks_in_second);
     const double rounded = std::round(serial * ticks_in_day);
     if (rounded >= (last_date(dates) + 1) * ticks_in_day) return false;

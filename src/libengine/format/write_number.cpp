@@ -30,9 +30,7 @@ void write_surplus_digits(std::string& out, int placeholders, const decimal_digi
 
 void write_token(std::string& out, const section& part, std::string_view whole, const token& each,
                  const decimal_digits& number) {
-    if (each.kind == token_kind::fixed_point) {
-        number.append_fixed(out, static_cast<int>(part.decimals.size()), part.groups_thousands);
-    } else if (each.kind == token_kind::whole_digit) {
+    if (each.kind == token_kind::whole_digit) {
         write_whole_digit(out, whole, each.number, number, part.groups_thousands);
     } else if (each.kind == token_kind::point) {
         if (whole.empty()) write_surplus_digits(out, 0, number, false);
@@ -77,13 +75,42 @@ void write_whole_digit(std::string& out, std::string_view placeholders, int inde
 }
 
 decimal_digits shown_decimal(const section& part, double size) {
-    decimal_digits shown(size, static_cast<int>(part.decimals.size()) + part.shift);
+    decimal_digits shown(size);
     shown.shift(part.shift);
+    shown.round_to_places(static_cast<int>(part.decimals.size()));
     return shown;
 }
 
 void write_decimal(std::string& out, const section& part, const decimal_digits& shown) {
     for (const token& each : part.tokens) write_token(out, part, part.whole, each, shown);
+}
+
+std::string_view write_plain(plain_room& room, const section& part, double size, bool minus) {
+    const double raised = size * powers_of_ten[part.decimals.size() + part.shift] + 0.5;
+    if (raised >= 1e13) return {};
+    const auto scaled = static_cast<std::int64_t>(raised);
+    if (std::abs(raised - static_cast<double>(scaled) - 0.5) >= 0.5 - raised * 1e-14) return {};
+
+    char* first = room.end();
+    const auto write_text = [&](const std::string& text) {
+        for (auto byte = text.rbegin(); byte != text.rend(); ++byte) *--first = *byte;
+    };
+    write_text(part.plain->after);
+    auto left = static_cast<std::uint64_t>(scaled);
+    const auto write_digit = [&] {
+        *--first = static_cast<char>('0' + left % 10);
+        left /= 10;
+    };
+    for (std::size_t place = part.decimals.size(); place > 0; --place) write_digit();
+    if (!part.decimals.empty()) *--first = '.';
+    write_digit();
+    for (unsigned power = 1; left > 0; ++power) {
+        if (part.groups_thousands && power % 3 == 0) *--first = ',';
+        write_digit();
+    }
+    write_text(part.plain->before);
+    if (minus && scaled > 0) *--first = '-';
+    return {first, room.end()};
 }
 
 scientific_number shown_scientific(const section& part, double size) {

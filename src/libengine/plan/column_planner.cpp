@@ -10,17 +10,12 @@
 #include "plan/analysis.hpp"
 #include "plan/host_column.hpp"
 #include "plan/inlining.hpp"
+#include "plan/joined_column.hpp"
 #include "support/scoped.hpp"
 #include "workbook/book.hpp"
 
 namespace filldown {
 namespace {
-
-/// The operands of a chain of &, which is one CONCATENATE with no strings in between.
-void collect_joined(const expression& part, std::vector<const expression*>& joined) {
-    if (part.kind != expression_kind::call || part.callee->name != "&") return joined.push_back(&part);
-    for (const expression& operand : part.operands) collect_joined(operand, joined);
-}
 
 bool takes_an_array(const function& callee) { return std::ranges::count(callee.parameters, parameter::array) > 0; }
 
@@ -152,10 +147,8 @@ std::optional<term> column_planner::plan_host_call(const expression& call) {
     const function* callee = call.callee;
     if (callee->host == nullptr || is_random(*callee)) return interpret(call);
     std::vector<const expression*> arguments;
-    if (callee->name == "&") {
-        static const function& concatenate = function_named("CONCATENATE");
-        callee = &concatenate;
-        collect_joined(call, arguments);
+    if (callee->plan == plan_joining) {
+        arguments = joined_operands(call);
     } else {
         for (const expression& given : call.operands) arguments.push_back(&given);
     }

@@ -1,6 +1,7 @@
 #include "plan/host_column.hpp"
 
 #include <tbb/enumerable_thread_specific.h>
+#include <xxhash.h>
 
 #include <atomic>
 #include <memory>
@@ -75,9 +76,10 @@ public:
     bool pays() const { return credit_ > 0; }
 
     template <class Compute>
-    bool fill(const cell* arguments, std::span<cell> results, const Compute& compute) {
+    bool fill(const context& here, const cell* arguments, std::span<cell> results, const Compute& compute) {
         constexpr std::ptrdiff_t looks_to_a_call = 8;
         entries_.resize(capacity_);
+        texts_.resize(capacity_, empty_text);
         entry* const entries = entries_.data();
         const std::size_t mask = capacity_ - 1;
         std::ptrdiff_t hits = std::ssize(results);
@@ -86,7 +88,7 @@ public:
             if (found.argument != arguments[index]) {
                 const cell result = compute(index);
                 if (result == no_value) return false;
-                found = {arguments[index], result};
+                found = {arguments[index], result.is_text() ? shared(here, result) : result};
                 --hits;
             }
             results[index] = found.result;
@@ -96,11 +98,20 @@ public:
     }
 
 private:
+    /// Equal results mostly get one id, so that they recur for the next function too, and stay in cache.
+    cell shared(const context& here, cell text) {
+        const std::string_view bytes = here.text(text);
+        cell& known = texts_[XXH3_64bits(bytes.data(), bytes.size()) & (texts_.size() - 1)];
+        if (here.text(known) != bytes) known = text;
+        return known;
+    }
+
     struct entry {
         cell argument = no_value;
         cell result;
     };
     std::vector<entry> entries_;
+    std::vector<cell> texts_;
     std::size_t capacity_;
     std::ptrdiff_t credit_;
 };
@@ -140,7 +151,7 @@ std::optional<slice> call_down_column(context& first, const run& formulas, const
             return one_value(here, callee.host(here, given));
         };
         recent_results* recent = may_recur && results.size() > few_rows ? &remembered.local() : nullptr;
-        return recent != nullptr && recent->pays() ? recent->fill(varying[0].second + first_row, results, call)
+        return recent != nullptr && recent->pays() ? recent->fill(here, varying[0].second + first_row, results, call)
                                                    : fill_each(results, call);
     };
     return fill_column(first, formulas, rows_per_call_piece, fill);

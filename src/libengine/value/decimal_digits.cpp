@@ -11,12 +11,6 @@
 namespace filldown {
 namespace {
 
-constexpr auto powers_of_ten = [] {
-    std::array<double, 23> powers{1};
-    for (std::size_t power = 1; power < powers.size(); ++power) powers[power] = powers[power - 1] * 10;
-    return powers;
-}();
-
 /// The whole number nearest to the exact product, which is below 2^52.
 std::uint64_t rounded_product(double left, double right) {
     const double product = left * right;
@@ -37,7 +31,9 @@ decimal_digits::decimal_digits(double number) {
         const int binary_exponent = static_cast<int>(std::bit_cast<std::uint64_t>(size) >> 52) - 1023;
         int places = precision - 1 - (binary_exponent * 1233 >> 12);
         if (size * powers_of_ten[places] >= 1e15) --places;
-        set_whole(rounded_product(size, powers_of_ten[places]), places);
+        const std::uint64_t scaled = rounded_product(size, powers_of_ten[places]);
+        count_ = static_cast<int>(std::to_chars(digits_.begin(), digits_.end(), scaled).ptr - digits_.begin());
+        point_ = count_ - places;
     } else {
         std::array<char, 24> text{};  // d.dddddddddddddde+dd
         const char* end = std::to_chars(text.begin(), text.end(), size, std::chars_format::scientific, 14).ptr;
@@ -46,28 +42,7 @@ decimal_digits::decimal_digits(double number) {
         count_ = precision;
         std::from_chars(&text[18], end, point_);
         point_ = (text[17] == '-' ? -point_ : point_) + 1;
-        drop_final_zeros();
     }
-}
-
-decimal_digits::decimal_digits(double number, int places) {
-    if (places >= 0 && places < std::ssize(powers_of_ten)) {
-        const double raised = std::abs(number) * powers_of_ten[places] + 0.5;
-        const auto whole = static_cast<std::int64_t>(std::min(raised, 1e15));
-        // Only beside a half does it matter that the number is first rounded to 15 digits.
-        const double margin = raised * 1e-14;
-        if (std::abs(raised - static_cast<double>(whole) - 0.5) < 0.5 - margin) {
-            set_whole(whole, places);
-            return;
-        }
-    }
-    *this = decimal_digits(number);
-    round_to_places(places);
-}
-
-void decimal_digits::set_whole(std::uint64_t scaled, int places) {
-    count_ = static_cast<int>(std::to_chars(digits_.begin(), digits_.end(), scaled).ptr - digits_.begin());
-    point_ = count_ - places;
     drop_final_zeros();
 }
 

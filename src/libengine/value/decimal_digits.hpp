@@ -8,14 +8,19 @@
 
 namespace filldown {
 
+/// All that a double holds exactly.
+inline constexpr auto powers_of_ten = [] {
+    std::array<double, 23> powers{1};
+    for (std::size_t power = 1; power < powers.size(); ++power) powers[power] = powers[power - 1] * 10;
+    return powers;
+}();
+
 class decimal_digits {
 public:
     static constexpr int precision = 15;
 
     /// The sign is dropped.
     explicit decimal_digits(double number);
-    /// As `round_to_places` would leave it, but sooner.
-    decimal_digits(double number, int places);
 
     /// From the first that is not zero to the last; none for 0.
     std::string_view digits() const { return {digits_.data(), static_cast<std::size_t>(count_)}; }
@@ -46,7 +51,6 @@ public:
     void append_scientific(std::string& text, int width) const;
 
 private:
-    void set_whole(std::uint64_t scaled, int places);
     void drop_final_zeros();
 
     std::array<char, 16> digits_{};

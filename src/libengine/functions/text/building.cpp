@@ -1,7 +1,9 @@
 // What the text functions share to build their results.
 #include "functions/text/building.hpp"
 
+#include "format/number_format.hpp"
 #include "value/conversion.hpp"
+#include "workbook/book.hpp"
 
 namespace filldown {
 
@@ -19,6 +21,16 @@ void append_value(std::string& out, const context& here, cell value) {
         case value_type::error: out += to_string(value.error()); break;
         case value_type::blank: break;
     }
+}
+
+bool append_formatted(std::string& out, context& here, cell value, const number_format& format) {
+    const bool stays_text = value.is_boolean() || (!value.is_number() && format.is_for_text());
+    const cell number = stays_text ? value : here.to_number(value);
+    if (number.is_number()) return format.append_number(out, number.number(), here.workbook.settings.dates);
+    format.append_text(out, here.text(here.to_text(value)));
+    if (!is_past_saving(out)) return true;
+    std::string().swap(out);
+    return false;
 }
 
 cell read_texts(const context& here, const grid& cells, std::vector<std::string>& texts) {

@@ -1,8 +1,6 @@
 // Keeps the last few formats or patterns that a thread compiled, since a column uses the same ones in every row.
 #pragma once
 
-#include <algorithm>
-#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -16,8 +14,7 @@ public:
     template <class Compile>
     const Compiled& get(std::string_view source, Compile compile) {
         for (const entry& each : entries_) {
-            // A loop, since a call of memcmp costs more than the few bytes of a format.
-            if (std::ranges::equal(each.source, source, std::equal_to<char>())) return each.compiled;
+            if (each.source == source) return each.compiled;
         }
         if (entries_.size() == capacity) entries_.erase(entries_.begin());
         return entries_.emplace_back(entry{std::string(source), compile(source)}).compiled;

@@ -2,6 +2,7 @@
 #include <vector>
 
 #include "functions/text/building.hpp"
+#include "plan/joined_column.hpp"
 
 namespace filldown {
 namespace {
@@ -120,7 +121,9 @@ cell phonetic(context& here, const grid& cells) {
 }
 
 constexpr function rows[] = {
-    text_host<concatenate>("CONCATENATE", "text, ...", "Texts joined end to end.").repeating({parameter::text}),
+    text_host<concatenate>("CONCATENATE", "text, ...", "Texts joined end to end.")
+        .repeating({parameter::text})
+        .planned_by(plan_joining),
     text_host<concat>("CONCAT", "text, ...", "Texts and the cells of ranges, joined end to end."),
     text_host<text_join>("TEXTJOIN", "delimiter, ignore_empty, text, ...",
                          "Texts and the cells of ranges, joined with a delimiter between them."),
@@ -134,7 +137,10 @@ constexpr function rows[] = {
 const function_family family("Text", rows);
 
 constexpr function operators[] = {
-    text_host<concatenate>("&", "text, ...", "").repeating({parameter::text}).with(trait::internal),
+    text_host<concatenate>("&", "text, ...", "")
+        .repeating({parameter::text})
+        .planned_by(plan_joining)
+        .with(trait::internal),
 };
 const function_family operator_family("Operators", operators);
 

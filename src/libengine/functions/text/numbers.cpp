@@ -19,15 +19,8 @@ cell formatted(context& here, cell value, cell code) {
     if (!code.is_text()) code = code.is_boolean() ? error_code::value : here.to_text(code);
     if (code.is_error()) return code;
     const std::optional<number_format>& format = format_for(here.text(code));
-    if (!format) return error_code::value;
     std::string& out = scratch_text();
-    const bool stays_text = value.is_boolean() || (!value.is_number() && format->is_for_text());
-    if (const cell number = stays_text ? value : here.to_number(value); !number.is_number()) {
-        format->append_text(out, here.text(here.to_text(value)));
-    } else if (!format->append_number(out, number.number(), here.workbook.settings.dates)) {
-        return error_code::value;
-    }
-    return here.make_text(out);
+    return format && append_formatted(out, here, value, *format) ? here.make_text(out) : error_code::value;
 }
 
 /// Between `before` and `after`, with the point left out unless there are places.
@@ -41,7 +34,9 @@ cell with_places(context& here, decimal_digits rounded, std::int64_t places, std
 }
 
 decimal_digits rounded_to(double number, std::int64_t places) {
-    return {number, static_cast<int>(std::clamp<std::int64_t>(places, -400, 400))};
+    decimal_digits digits(number);
+    digits.round_to_places(static_cast<int>(std::clamp<std::int64_t>(places, -400, 400)));
+    return digits;
 }
 
 cell fixed(context& here, double number, std::int64_t places, bool no_commas) {

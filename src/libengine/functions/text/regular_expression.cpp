@@ -4,8 +4,8 @@
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>
 
+#include "functions/text/building.hpp"
 #include "functions/text/compiled_cache.hpp"
-#include "value/text_pool.hpp"
 
 namespace filldown {
 namespace {
@@ -97,7 +97,7 @@ std::vector<std::optional<std::string_view>> regular_expression::groups(std::str
 
 bool regular_expression::replace(std::string& out, std::string_view text, std::string_view replacement,
                                  std::size_t from, bool all) const {
-    thread_local std::vector<PCRE2_UCHAR> room(3 * longest_text + 1);
+    thread_local std::vector<PCRE2_UCHAR> room(longest_text_bytes + 1);
     const std::uint32_t options =
         PCRE2_SUBSTITUTE_EXTENDED | PCRE2_SUBSTITUTE_UNSET_EMPTY | (all ? PCRE2_SUBSTITUTE_GLOBAL : 0);
     PCRE2_SIZE length = room.size();
