@@ -165,7 +165,8 @@ def peer_commands(source: Path, output: Path) -> dict[str, list[str]]:
     return {
         "formualizer": formualizer("f.recalculate_xlsx_file(i, o)"),
         "formualizer-load": formualizer(
-            "b = f.load_workbook(i); b.evaluate_all(); open(o, 'wb').write(b.to_xlsx_bytes())"
+            "b = f.load_workbook(i, load_limits={'max_part_bytes': 1 << 32, 'max_expanded_bytes': 1 << 32}); "
+            "b.evaluate_all(); open(o, 'wb').write(b.to_xlsx_bytes())"
         ),
         "formualizer-umya": formualizer("f.recalculate_file(i, o)"),
         "libreoffice": [
