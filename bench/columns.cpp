@@ -2,11 +2,10 @@
 //
 //     bench-columns [--rows=N]... [--kept] [WORKLOAD]...
 #include <fmt/core.h>
-#include <xxhash.h>
 
-#include <cmath>
 #include <iostream>
 
+#include "results.hpp"
 #include "support/parallel.hpp"
 #include "timing.hpp"
 #include "workloads.hpp"
@@ -39,20 +38,6 @@ std::string with_last_row(std::string formula, std::size_t rows) {
     return formula;
 }
 
-/// A sum for comparing with peers, and a digest for comparing engines to the bit.
-std::string summarize(const filldown::column& result) {
-    std::vector<double> numbers(result.size());
-    result.copy_numbers(numbers);
-    double sum = 0;
-    for (std::size_t row = 0; row < numbers.size(); ++row) {
-        if (result.type(row) == filldown::value_type::text)
-            numbers[row] = static_cast<double>(std::get<std::string>(result[row]).size());
-        if (!std::isnan(numbers[row])) sum += numbers[row];
-    }
-    return fmt::format(R"("sum": {}, "digest": "{:016x}")", sum,
-                       XXH3_64bits(numbers.data(), numbers.size() * sizeof(double)));
-}
-
 void measure(const bench::workload& timed, std::size_t rows, bool keeps_columns) {
     bench::data_set data(rows);
     timed.generate(data);
@@ -74,11 +59,12 @@ void measure(const bench::workload& timed, std::size_t rows, bool keeps_columns)
     const filldown::engine_statistics last = engine.compute().statistics();
     const std::uint64_t module_cells = engine.report().module_cells;
     const filldown::column result = evaluate();
+    const double on_device = engine.compute().statistics().device_seconds - last.device_seconds;
     fmt::print(R"({{"workload": "{}", "rows": {}, "engine": "{}", "kept": {}, "ms": {:.4f}, "first_ms": {:.2f}, )"
                R"("compile_ms": {:.1f}, "device_ms": {:.4f}, {})",
                timed.name, rows, engine.report().module_cells > module_cells ? engine.report().engine : "cpu",
                keeps_columns, best * 1e3, first * 1e3, (warm.compile_seconds - before.compile_seconds) * 1e3,
-               (engine.compute().statistics().device_seconds - last.device_seconds) * 1e3, summarize(result));
+               on_device * 1e3, bench::summarize(result));
     if (timed.name == "arithmetic" && !keeps_columns)
         fmt::print(R"(, "loop_ms": {:.4f})", time_plain_loop(data, numbers) * 1e3);
     std::cout << "}" << std::endl;

@@ -56,18 +56,6 @@ void check_name(const std::string& name, const book& cells) {
     }
 }
 
-/// With texts of its own, since the book's may be compacted.
-column copy_of(const slice& values, const text_pool& source) {
-    const slice copy = slice::copy_of(values.cells());
-    if (!copy.types().has(value_type::text)) return make_column(copy);
-    const auto texts = std::make_shared<text_pool>();
-    text_pool::writer writer(*texts);
-    for (cell& each : copy.edit()) {
-        if (each.is_text()) each = writer.add(source.view(each));
-    }
-    return make_column(copy, texts);
-}
-
 std::size_t rows_in_use(const area& cells, const book& source) {
     const grid values(source, cells);
     std::size_t rows = values.used_rows();
@@ -82,6 +70,17 @@ std::size_t rows_in_use(const area& cells, const book& source) {
 }
 
 }  // namespace
+
+column copy_of(const slice& values, const text_pool& source) {
+    const slice copy = slice::copy_of(values.cells());
+    if (!copy.types().has(value_type::text)) return make_column(copy);
+    const auto texts = std::make_shared<text_pool>();
+    text_pool::writer writer(*texts);
+    for (cell& each : copy.edit()) {
+        if (each.is_text()) each = writer.add(source.view(each));
+    }
+    return make_column(copy, texts);
+}
 
 workbook::state::state(workbook_options chosen) : options(std::move(chosen)), formulas(cells, options.where.engines()) {
     for (const own_function& own : options.functions) {
@@ -98,6 +97,7 @@ void workbook::state::recalculate() {
     static thread_local std::mt19937_64 seeds(std::random_device{}());
     cells.settings.seed = options.seed ? *options.seed : seeds();
     cells.settings.now = options.now ? *options.now : local_time(date_system::from_1900);
+    ++recalculations;
     if (!formulas.recalculate()) throw failure("the recalculation was stopped");
     formulas.compact_texts();
 }

@@ -7,6 +7,9 @@
 
 namespace filldown {
 
+/// A column with a pool of its own, since a workbook's is compacted.
+column copy_of(const slice& values, const text_pool& texts);
+
 struct workbook::state {
     explicit state(workbook_options chosen);
 
@@ -14,6 +17,8 @@ struct workbook::state {
     book cells;
     calculation formulas;
     xlsx_file file;
+    /// Tells a sweep that what it compiled is out of date.
+    std::uint64_t recalculations = 0;
 
     void recalculate();
     void bring_up_to_date() {

@@ -26,12 +26,13 @@ bool calls_any_of(const function& callee, std::initializer_list<std::string_view
 }  // namespace
 
 formula_tracer::formula_tracer(traced_model& built, traced_cells& cells, const book& source)
-    : here(source, &cells), tables(built.terms, here), built_(built), terms_(built.terms), cells_(cells) {}
+    : here(source, &cells), tables(built, here), built_(built), terms_(built.terms), cells_(cells) {}
 
 void formula_tracer::give_up(const std::string& cause) const { throw not_vectorizable(here.caller.corner(), cause); }
 
 term_matrix formula_tracer::trace_result(const expression& formula) {
     if (terms_.size() > most_terms) give_up(fmt::format("the model has more than {} steps", most_terms));
+    wants_one_value_ = true;
     const traced result = trace(formula);
     const operand* fixed = std::get_if<operand>(&result);
     term_matrix values =
@@ -114,6 +115,11 @@ traced formula_tracer::trace_whole(const expression& part) {
     return *value;
 }
 
+traced formula_tracer::trace_argument(const expression& given, parameter kind) {
+    const scoped wanted(wants_one_value_, takes_one_value(kind));
+    return trace(given);
+}
+
 traced formula_tracer::trace_call(const expression& call) {
     const function& callee = *call.callee;
     std::vector<traced> arguments;
@@ -121,7 +127,7 @@ traced formula_tracer::trace_call(const expression& call) {
     for (const expression& given : call.operands) {
         const parameter kind = callee.parameter_at(arguments.size());
         const scoped mode(here.mode, kind == parameter::array ? range_mode::array : here.mode);
-        arguments.push_back(trace(given));
+        arguments.push_back(trace_argument(given, kind));
         if (is_waiting()) return operand();
         if (callee.has(trait::selects)) return trace_selection(call, values_of(arguments[0]));
         // INDEX and # only pass a reference on, whatever its cells hold.
@@ -272,7 +278,9 @@ traced formula_tracer::trace_host_call(const expression& call, std::vector<trace
         }
     }
     if (is_waiting()) return operand();
-    if (const std::optional<term> found = tables.tabulate(callee, arguments)) return *found;
+    if (const std::optional<term> found =
+            tables.tabulate(callee, arguments, wants_one_value_ && here.mode == range_mode::intersect))
+        return *found;
     if (has_one_result) return add_host_call(call, std::move(arguments), 1, 1);
 
     const operand example = in_present_scenario([&] { return evaluate(here, call); });

@@ -29,6 +29,7 @@ private:
     operand in_present_scenario(function_ref<operand()> compute);
 
     traced trace(const expression& part);
+    traced trace_argument(const expression& given, parameter kind);
     traced trace_whole(const expression& part);
     traced trace_call(const expression& call);
     traced trace_selection(const expression& call, const term_matrix& first);
@@ -45,6 +46,8 @@ private:
     traced_model& built_;
     term_graph& terms_;
     traced_cells& cells_;
+    /// Of whatever takes the part that is being traced.
+    bool wants_one_value_ = true;
 };
 
 }  // namespace filldown

@@ -10,6 +10,8 @@ namespace filldown {
 namespace {
 
 constexpr std::size_t most_classes = 1 << 19, most_entries = 1 << 24;
+/// Stands in a table for a result that is an array.
+constexpr cell not_one_value = error_code::getting_data;
 constexpr double largest = std::numeric_limits<double>::max(), smallest = std::numeric_limits<double>::min();
 
 /// The numbers at which an argument can change a lookup's result: the keys of a table, or the whole numbers up to its
@@ -66,8 +68,8 @@ std::optional<cell> example_of(std::span<const cell> breakpoints, std::size_t nu
 
 }  // namespace
 
-lookup_tables::lookup_tables(term_graph& terms, context& here)
-    : terms_(terms), here_(here), handle_(terms.table(slice::allocate(element_type::cell, 0))) {}
+lookup_tables::lookup_tables(traced_model& built, context& here)
+    : built_(built), terms_(built.terms), here_(here), handle_(terms_.table(slice::allocate(element_type::cell, 0))) {}
 
 void lookup_tables::finish() { terms_.replace_table(handle_, slice::copy_of(table_)); }
 
@@ -91,6 +93,9 @@ std::vector<std::uint64_t> lookup_tables::key_of(const function& callee, std::sp
         } else if (const area* cells = fixed->as_area()) {
             key.insert(key.end(), {1, std::uint64_t(cells->sheet), std::uint64_t(cells->first_row),
                                    std::uint64_t(cells->first_column), cells->rows(), cells->columns()});
+            if (!intersects_) continue;
+            key.push_back(std::clamp(here_.caller.first_row, cells->first_row - 1, cells->last_row + 1));
+            key.push_back(std::clamp(here_.caller.first_column, cells->first_column - 1, cells->last_column + 1));
         } else {
             const grid values = here_.read(*fixed);
             key.insert(key.end(), {fixed->is_omitted()           ? 2U
@@ -138,8 +143,7 @@ std::optional<cell> lookup_tables::result_in_class(const function& callee, std::
         number /= each.classes();
     }
     const operand result = apply(here_, callee, arguments);
-    if (result.as_area() != nullptr && here_.mode == range_mode::intersect && !result.as_area()->is_single())
-        return std::nullopt;
+    if (result.as_area() != nullptr && intersects_) return here_.read_single(result);
     const grid values = here_.read(result);
     return values.size() == 1 && result.as_lambda() == nullptr ? std::optional(values[0]) : std::nullopt;
 }
@@ -160,13 +164,16 @@ std::optional<lookup_tables::placed_table> lookup_tables::place(const function& 
         if (classes > most_classes || table_.size() + 2 * classes > most_entries) return std::nullopt;
     }
     std::vector<cell> results;
+    bool has_array = false;
     for (std::size_t number = 0; number < classes; ++number) {
         const std::optional<cell> result = result_in_class(callee, given, dimensions, number);
-        if (!result) return std::nullopt;
-        results.push_back(*result);
+        // Only INDEX, at position 0, gives an array for so few of its classes that no scenario is likely to meet one.
+        if (!result && callee.name != "INDEX") return std::nullopt;
+        has_array = has_array || !result;
+        results.push_back(result.value_or(not_one_value));
     }
 
-    placed_table placed{.first_result = table_.size(), .types = types_of(results)};
+    placed_table placed{.first_result = table_.size(), .types = types_of(results), .has_array = has_array};
     table_.insert(table_.end(), results.begin(), results.end());
     std::ranges::copy_if(results, std::back_inserter(texts_), &cell::is_text);
     for (const dimension& each : dimensions) {
@@ -176,7 +183,8 @@ std::optional<lookup_tables::placed_table> lookup_tables::place(const function& 
     return placed;
 }
 
-std::optional<term> lookup_tables::tabulate(const function& callee, std::span<const traced> arguments) {
+std::optional<term> lookup_tables::tabulate(const function& callee, std::span<const traced> arguments,
+                                            bool intersects) {
     static const function &class_of = function_named("class of"), &table_position = function_named("table position"),
                           &table_value = function_named("table value");
     const auto is_plain = [](const traced& given) {
@@ -185,6 +193,7 @@ std::optional<term> lookup_tables::tabulate(const function& callee, std::span<co
                                 : fixed->as_lambda() == nullptr && fixed->as_area_list() == nullptr;
     };
     if (!std::ranges::all_of(arguments, is_plain)) return std::nullopt;
+    intersects_ = intersects && callee.name == "INDEX";
     const auto [found, is_new] = placed_.try_emplace(key_of(callee, arguments));
     if (is_new) found->second = place(callee, arguments);
     if (!found->second) return std::nullopt;
@@ -202,7 +211,15 @@ std::optional<term> lookup_tables::tabulate(const function& callee, std::span<co
         position = terms_.call(table_position, {position, number, terms_.constant(stride)}, value_type::number);
         stride *= 2 * count + 1;
     }
-    return terms_.call(table_value, {handle_, position}, placed.types);
+    const term result = terms_.call(table_value, {handle_, position}, placed.types);
+    if (placed.has_array) {
+        built_.guarded_cells.push_back(here_.caller.corner());
+        const term number = terms_.constant(built_.guarded_cells.size());
+        built_.tripped_guard =
+            terms_.call(function_named("number if same"),
+                        {result, terms_.constant(not_one_value), number, built_.tripped_guard}, value_type::number);
+    }
+    return result;
 }
 
 }  // namespace filldown

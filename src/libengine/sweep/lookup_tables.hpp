@@ -13,15 +13,15 @@ namespace filldown {
 
 class lookup_tables {
 public:
-    lookup_tables(term_graph& terms, context& here);
+    lookup_tables(traced_model& built, context& here);
 
     /// Texts that a term may hold, besides the constants among the terms.
     void add_texts(std::span<const cell> texts) { texts_.insert(texts_.end(), texts.begin(), texts.end()); }
     /// From now on a term may hold texts that nobody knows yet.
     void forget_texts() { knows_texts_ = false; }
 
-    /// Nothing if the classes are too many, or a result is not one value.
-    std::optional<term> tabulate(const function& callee, std::span<const traced> arguments);
+    /// Nothing if the classes are too many. `intersects` says that a range in the result stands for one of its cells.
+    std::optional<term> tabulate(const function& callee, std::span<const traced> arguments, bool intersects = false);
     /// Hands the finished table to the terms.
     void finish();
 
@@ -39,6 +39,7 @@ private:
         std::vector<std::pair<std::size_t, std::size_t>> breakpoints;
         std::size_t first_result;
         type_set types;
+        bool has_array;
     };
 
     std::vector<std::uint64_t> key_of(const function& callee, std::span<const traced> arguments);
@@ -49,6 +50,7 @@ private:
                                         std::span<const dimension> dimensions, std::size_t number);
     void collect_texts();
 
+    traced_model& built_;
     term_graph& terms_;
     context& here_;
     std::vector<cell> table_;
@@ -56,7 +58,7 @@ private:
     absl::flat_hash_map<std::vector<std::uint64_t>, std::optional<placed_table>> placed_;
     std::vector<cell> texts_;
     std::uint32_t terms_searched_ = 0;
-    bool knows_texts_ = true;
+    bool knows_texts_ = true, intersects_ = false;
 };
 
 }  // namespace filldown

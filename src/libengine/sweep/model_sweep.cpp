@@ -34,6 +34,13 @@ slice scenario_numbers(const scenarios& given, std::uint64_t of_book, std::size_
     return numbers;
 }
 
+void check_guards(const traced_model& traced, std::span<const cell> tripped) {
+    const auto first = std::ranges::find_if(tripped, [](cell number) { return number != cell(0); });
+    if (first == tripped.end()) return;
+    throw not_vectorizable(traced.guarded_cells[static_cast<std::size_t>(first->number()) - 1],
+                           "INDEX gives a whole row or column in some scenarios");
+}
+
 }  // namespace
 
 model_sweep::model_sweep(model& state, std::vector<address> inputs, std::vector<address> outputs, data_tables tables)
@@ -65,9 +72,13 @@ bool model_sweep::evaluate_in_tiles(const scenarios& given, std::span<const slic
                                   : slice());
         for (const slice& column : outputs) tile_outputs.push_back(column.part(done, count));
 
+        if (!traced_->guarded_cells.empty())
+            tile_outputs.push_back(slice::allocate(element_type::cell, count, buffer::residence::host));
+
         bool on_device = false;
         model_.engines.with_fallback(
             [&] { on_device = staged_->evaluate(tile_inputs, tile_outputs, given.count - done); });
+        if (!traced_->guarded_cells.empty()) check_guards(*traced_, tile_outputs.back().cells());
         model_.engines.count_cells(count * traced_->cells_traced, !on_device);
         done += count;
         if (progress && !progress(done)) return false;

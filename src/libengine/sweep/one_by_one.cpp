@@ -70,8 +70,8 @@ void one_by_one::evaluate(const scenarios& given, std::span<const slice> results
     }
     for (std::size_t index = 0; index < outputs_.size(); ++index) {
         const cell value = model_.workbook.get(outputs_[index]);
-        results[index].edit()[row] = value.is_blank() ? 0 : value;
-        results[index].storage->add_types(results[index].cells()[row].type());
+        results[index].edit()[row] = value;
+        results[index].storage->add_types(value.type());
     }
 }
 

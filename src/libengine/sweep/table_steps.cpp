@@ -36,7 +36,12 @@ word table_value(word table, word position) {
     return fetch<std::uint64_t>(table, to_integer(real_from_bits(position)));
 }
 
+word number_if_same(word left, word right, word number, word otherwise) {
+    return select(left == right, number, otherwise);
+}
+
 constexpr function rows[] = {
+    lane<number_if_same>("number if same", "", "").with(trait::internal),
     lane<class_of>("class of", "", "").with(trait::internal),
     lane<table_position>("table position", "", "").with(trait::internal),
     lane<table_value>("table value", "", "").with(trait::internal),

@@ -52,7 +52,7 @@ public:
             stack.insert(stack.end(), cells_.wanted.rbegin(), cells_.wanted.rend());
             cells_.wanted.clear();
         }
-        return built_.terms.shown(cells_.at(output));
+        return cells_.at(output);
     }
 
     void finish() {
@@ -132,6 +132,7 @@ std::unique_ptr<traced_model> trace_model(model& state, std::span<const address>
     for (std::size_t index = 0; index < inputs.size(); ++index) tracer.add_input(inputs[index], kinds[index]);
     built->inputs.push_back(built->terms.carried(built->terms.size(), value_type::number));
     for (const address output : outputs) built->outputs.push_back(tracer.trace(output));
+    if (!built->guarded_cells.empty()) built->outputs.push_back(built->tripped_guard);
     tracer.finish();
     return built;
 }

@@ -55,7 +55,12 @@ struct traced_model {
     std::vector<term> inputs;
     /// Each reads only the results of those before it.
     std::vector<host_call> host_calls;
+    /// If there are guards, `tripped_guard` is the last.
     std::vector<term> outputs;
+    /// Cells that were traced as one value, but give an array in some scenarios. The term is 0, or the number of one
+    /// that does so in its scenario, from 1.
+    std::vector<address> guarded_cells;
+    term tripped_guard = terms.constant(0);
     /// Lambdas among the host calls' arguments point into these.
     std::deque<expression> inlined_formulas;
     std::size_t cells_traced = 0;

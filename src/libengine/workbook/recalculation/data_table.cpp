@@ -81,7 +81,8 @@ tabulation tabulate(model& state, const node& table) {
         for (std::size_t row = 0; row < filled.rows; ++row) {
             for (std::size_t column = 0; column < filled.columns; ++column) {
                 const slice& output = results[!given.row ? column : !given.column ? row : 0];
-                filled.at(row, column) = output.cells()[row % rows * columns + column % columns];
+                const cell value = output.cells()[row % rows * columns + column % columns];
+                filled.at(row, column) = value.is_blank() ? 0 : value;
             }
         }
         return {&table, std::move(filled)};

@@ -1,0 +1,47 @@
+// Runs a workbook over many scenarios at once, as one data-parallel program.
+//
+//     filldown::sweep offers(book, {"rate", "years"}, {"total_interest"});
+//     const filldown::table results = offers.evaluate({rates, years});
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "filldown/workbook.hpp"
+
+namespace filldown {
+
+struct sweep_options {
+    /// Scenarios are numbered from here. With the workbook's seed, a scenario's number decides its random draws.
+    std::uint64_t first_scenario = 0;
+    /// Told now and then how many scenarios are done. If it returns false, the call throws `failure`.
+    std::function<bool(std::size_t done)> progress;
+};
+
+/// A scenario's results have the bits that setting its inputs and recalculating would give. The workbook must outlive
+/// the sweep, is left as it was, and may be edited between evaluations; one thread at a time may use the two.
+class sweep {
+public:
+    /// Each input is one cell, and an output may be a range. Throws usage_failure for a place that does not exist.
+    sweep(workbook& book, const std::vector<std::string>& inputs, const std::vector<std::string>& outputs);
+    sweep(sweep&&) noexcept;
+    sweep& operator=(sweep&&) noexcept;
+    ~sweep();
+
+    /// Takes a column for each input, with a row for each scenario, and gives a column for each output cell. The model
+    /// is compiled by the first call, and again only after an edit, or for a type or a text that it has not seen.
+    table evaluate(const std::vector<column>& inputs, const sweep_options& options = {});
+    /// For a sweep without inputs, of a model that uses RAND. Unless the workbook has a seed, each call draws afresh.
+    table sample(std::size_t count, const sweep_options& options = {});
+
+    /// How the last evaluation was done, and which cell is responsible for any part that was not vectorized.
+    std::vector<std::string> explain() const;
+
+private:
+    struct state;
+    std::unique_ptr<state> state_;
+};
+
+}  // namespace filldown

@@ -1,0 +1,91 @@
+#include "filldown/sweep.hpp"
+
+#include <fmt/core.h>
+
+#include "api/column_contents.hpp"
+#include "api/workbook_state.hpp"
+#include "sweep/model_sweep.hpp"
+#include "sweep/places.hpp"
+
+namespace filldown {
+namespace {
+
+/// A text keeps its id from one call to the next, so that the compiled model still knows it.
+slice interned(const column& given, text_pool& pool) {
+    const column::contents& held = given.held();
+    if (!held.texts) return as_cells(given.kept().held().values);
+    absl::flat_hash_map<std::uint32_t, cell> texts;
+    for (const cell text : held.distinct_texts()) texts[text.text_id()] = pool.intern(held.texts->view(text));
+    const slice copy = slice::copy_of(held.values.cells());
+    for (cell& each : copy.edit()) each = each.is_text() ? texts[each.text_id()] : each;
+    return copy;
+}
+
+}  // namespace
+
+struct sweep::state {
+    workbook::state& book;
+    std::vector<address> inputs, outputs;
+    std::vector<std::string> names;
+    std::optional<model_sweep> compiled;
+    std::uint64_t compiled_after = 0;
+
+    table evaluate(const std::vector<column>& given, std::size_t count, const sweep_options& options) {
+        if (given.size() != inputs.size())
+            throw usage_failure(
+                fmt::format("the sweep has {} inputs, and was given {} columns", inputs.size(), given.size()));
+        book.bring_up_to_date();
+        if (std::exchange(compiled_after, book.recalculations) != book.recalculations || !compiled)
+            compiled.emplace(book.formulas.internals(), inputs, outputs);
+
+        scenarios all{.count = count, .first_number = options.first_scenario};
+        for (const column& values : given) {
+            if (values.size() != count)
+                throw usage_failure(fmt::format("one input has {} scenarios, and another {}", count, values.size()));
+            all.columns.push_back(interned(values, book.cells.texts));
+        }
+        compiled->progress = options.progress;
+        const std::optional<std::vector<slice>> results = compiled->evaluate(all);
+        if (!results) throw failure("the sweep was stopped");
+
+        table named;
+        for (const slice& values : *results) {
+            named.push_back({names[named.size()], values.types().has(value_type::text)
+                                                      ? copy_of(values, book.cells.texts)
+                                                      : make_column(values)});
+        }
+        return named;
+    }
+};
+
+sweep::sweep(workbook& book, const std::vector<std::string>& inputs, const std::vector<std::string>& outputs)
+    : state_(new state{book.held()}) {
+    workbook::state& held = state_->book;
+    held.bring_up_to_date();
+    if (outputs.empty()) throw usage_failure("a sweep needs at least one output");
+    for (const std::string& place : inputs)
+        add_sweep_input(state_->inputs, held.find(place), place, held.cells, held.formulas);
+    for (const std::string& place : outputs) {
+        for (std::string& name : add_sweep_outputs(state_->outputs, held.find(place), place, held.cells))
+            state_->names.push_back(std::move(name));
+    }
+}
+
+sweep::sweep(sweep&&) noexcept = default;
+sweep& sweep::operator=(sweep&&) noexcept = default;
+sweep::~sweep() = default;
+
+table sweep::evaluate(const std::vector<column>& inputs, const sweep_options& options) {
+    return state_->evaluate(inputs, inputs.empty() ? 0 : inputs.front().size(), options);
+}
+
+table sweep::sample(std::size_t count, const sweep_options& options) {
+    if (!state_->book.options.seed) state_->book.recalculate();
+    return state_->evaluate({}, count, options);
+}
+
+std::vector<std::string> sweep::explain() const {
+    return state_->compiled ? state_->compiled->describe() : std::vector<std::string>();
+}
+
+}  // namespace filldown
