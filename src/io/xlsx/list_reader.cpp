@@ -8,6 +8,7 @@
 #include "io/xlsx/limits.hpp"
 #include "io/xlsx/markup.hpp"
 #include "io/xlsx/tag_scanner.hpp"
+#include "support/trimmed.hpp"
 
 namespace filldown::xlsx {
 namespace {
@@ -59,6 +60,7 @@ list_reader::list_reader(const part& source, std::string_view list, std::string_
     : source_(in_utf8(source)), reader_(source_) {
     read_head(list);
     item_opening_ = fmt::format("<{}{}", prefix_, item);
+    item_closing_ = fmt::format("</{}{}>", prefix_, item);
     list_closing_ = fmt::format("</{}{}", prefix_, list);
     if (!head_.ends_with("/>")) return;
     head_.erase(head_.size() - 2, 1);
@@ -85,10 +87,14 @@ bool list_reader::next(std::string& piece) {
     piece = pending_;
     for (;;) {
         const bool has_more = read_more(piece);
-        std::size_t cut = find_first(piece, list_closing_, [](std::size_t) { return true; });
-        has_ended_ = cut != none;
+        const std::size_t last = start_of_last_item(piece);
+        // An item that follows another is in the list, which spares the search for the list's end.
+        const bool goes_on =
+            has_more && last != none && trimmed(std::string_view(piece).substr(0, last)).ends_with(item_closing_);
+        const std::size_t end = goes_on ? none : find_first(piece, list_closing_, [](std::size_t) { return true; });
+        has_ended_ = end != none;
         if (!has_ended_ && !has_more) throw damage("it is cut short");
-        if (!has_ended_) cut = start_of_last_item(piece);
+        const std::size_t cut = has_ended_ ? end : last;
         if (!has_ended_ && (cut == none || cut == 0)) continue;
         pending_.assign(piece, cut);
         piece.resize(cut);

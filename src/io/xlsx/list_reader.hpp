@@ -38,7 +38,7 @@ private:
 
     const part source_;
     part_reader reader_;
-    std::string head_, prefix_, item_opening_, list_closing_, pending_;
+    std::string head_, prefix_, item_opening_, item_closing_, list_closing_, pending_;
     bool has_ended_ = false;
 };
 

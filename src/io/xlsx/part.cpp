@@ -21,7 +21,7 @@ std::uint8_t* as_bytes(const char* text) { return reinterpret_cast<std::uint8_t*
 
 }  // namespace
 
-part_reader::part_reader(const part& source) : source_(source) {
+part_reader::part_reader(const part& source) : source_(source), unread_(*source.stored) {
     if (!source.is_deflated) return;
     state_.reset(new inflate_state);
     isal_inflate_init(state_.get());
@@ -33,12 +33,10 @@ bool part_reader::read(std::string& text, std::size_t count) {
     count = std::min({std::uint64_t{count}, source_.size - produced_, largest_step});
     if (count == 0) return false;
     const std::size_t start = text.size();
-    if (source_.is_deflated) {
-        text.resize(start + count);
-        inflate(text.data() + start, count);
-    } else {
-        if (source_.stored->size() != source_.size) throw damage("its size is not the stated one");
-        text.append(*source_.stored, produced_, count);
+    text.resize(start + count);
+    for (std::size_t done = 0; done < count;) {
+        char* const out = text.data() + start + done;
+        done += source_.is_deflated ? inflate(out, count - done) : copy(out, count - done);
     }
     crc_ = crc32_gzip_refl(crc_, as_bytes(text.data() + start), count);
     produced_ += count;
@@ -46,19 +44,24 @@ bool part_reader::read(std::string& text, std::size_t count) {
     return true;
 }
 
-void part_reader::inflate(char* out, std::size_t count) {
+std::size_t part_reader::inflate(char* out, std::size_t count) {
+    const std::string_view offered = unread_.next();
+    state_->next_in = as_bytes(offered.data());
+    state_->avail_in = static_cast<std::uint32_t>(offered.size());
     state_->next_out = as_bytes(out);
     state_->avail_out = static_cast<std::uint32_t>(count);
-    while (state_->avail_out > 0) {
-        const auto offered = static_cast<std::uint32_t>(std::min(source_.stored->size() - consumed_, largest_step));
-        const std::uint32_t wanted = state_->avail_out;
-        state_->next_in = as_bytes(source_.stored->data() + consumed_);
-        state_->avail_in = offered;
-        const bool is_valid = isal_inflate(state_.get()) == ISAL_DECOMP_OK;
-        if (!is_valid || (state_->avail_in == offered && state_->avail_out == wanted))
-            throw damage("it does not decompress");
-        consumed_ += offered - state_->avail_in;
-    }
+    const bool is_valid = isal_inflate(state_.get()) == ISAL_DECOMP_OK;
+    if (!is_valid || (state_->avail_in == offered.size() && state_->avail_out == count))
+        throw damage("it does not decompress");
+    unread_.skip(offered.size() - state_->avail_in);
+    return count - state_->avail_out;
+}
+
+std::size_t part_reader::copy(char* out, std::size_t count) {
+    const std::size_t copied = unread_.next().copy(out, count);
+    if (copied == 0) throw damage("it is shorter than it says");
+    unread_.skip(copied);
+    return copied;
 }
 
 std::string contents_of(const part& source) {
@@ -94,20 +97,14 @@ deflated_piece deflater::operator()(std::string_view text) {
 
 part joined_part(std::string name, std::deque<deflated_piece> pieces) {
     constexpr std::string_view empty_final_block("\x03\x00", 2);
-    std::size_t stored_size = empty_final_block.size();
-    for (const deflated_piece& piece : pieces) stored_size += piece.stored.size();
-    std::string stored;
-    stored.reserve(stored_size);
-
-    part whole{.name = std::move(name)};
-    for (; !pieces.empty(); pieces.pop_front()) {
-        const deflated_piece& piece = pieces.front();
-        stored += piece.stored;
+    const auto stored = std::make_shared<stored_bytes>();
+    part whole{.name = std::move(name), .stored = stored};
+    for (deflated_piece& piece : pieces) {
+        stored->append(std::move(piece.stored));
         whole.size += piece.size;
         whole.crc = static_cast<std::uint32_t>(crc32_combine(whole.crc, piece.crc, static_cast<z_off_t>(piece.size)));
     }
-    stored += empty_final_block;
-    whole.stored = std::make_shared<const std::string>(std::move(stored));
+    stored->append(std::string(empty_final_block));
     return whole;
 }
 

@@ -5,8 +5,10 @@
 #include <ctime>
 #include <deque>
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "filldown/failure.hpp"
 
@@ -20,9 +22,39 @@ public:
     using failure::failure;
 };
 
+/// A part as the archive has it, in chunks that are never joined: fresh memory costs more than a copy does.
+struct stored_bytes {
+    std::vector<std::string> chunks;
+    std::uint64_t size = 0;
+
+    void append(std::string chunk) {
+        size += chunk.size();
+        if (!chunk.empty()) chunks.push_back(std::move(chunk));
+    }
+};
+
+class stored_cursor {
+public:
+    explicit stored_cursor(const stored_bytes& bytes) : chunks_(bytes.chunks) {}
+
+    /// Some of the bytes that come next; none at the end.
+    std::string_view next() const { return chunks_.empty() ? "" : std::string_view(chunks_.front()).substr(offset_); }
+    /// At most as many as `next` gives.
+    void skip(std::size_t count) {
+        offset_ += count;
+        if (count == 0 || offset_ < chunks_.front().size()) return;
+        chunks_ = chunks_.subspan(1);
+        offset_ = 0;
+    }
+
+private:
+    std::span<const std::string> chunks_;
+    std::size_t offset_ = 0;
+};
+
 struct part {
     std::string name;
-    std::shared_ptr<const std::string> stored;
+    std::shared_ptr<const stored_bytes> stored;
     bool is_deflated = true;
     std::uint64_t size = 0;  ///< Once decompressed.
     std::uint32_t crc = 0;
@@ -39,11 +71,13 @@ public:
     bool read(std::string& text, std::size_t count);
 
 private:
-    void inflate(char* out, std::size_t count);
+    std::size_t inflate(char* out, std::size_t count);
+    std::size_t copy(char* out, std::size_t count);
 
     const part& source_;
     std::unique_ptr<inflate_state> state_;
-    std::uint64_t consumed_ = 0, produced_ = 0;
+    stored_cursor unread_;
+    std::uint64_t produced_ = 0;
     std::uint32_t crc_ = 0;
 };
 
@@ -66,7 +100,6 @@ private:
     std::string scratch_, output_;
 };
 
-/// Frees the pieces as it goes.
 part joined_part(std::string name, std::deque<deflated_piece> pieces);
 part make_part(std::string name, std::string_view text);
 
