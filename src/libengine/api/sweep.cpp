@@ -11,9 +11,9 @@ namespace filldown {
 namespace {
 
 /// A text keeps its id from one call to the next, so that the compiled model still knows it.
-slice interned(const column& given, text_pool& pool) {
+slice interned(const column& given, text_pool& pool, dispatcher& engines) {
     const column::contents& held = given.held();
-    if (!held.texts) return as_cells(given.kept().held().values);
+    if (!held.texts) return as_cells(import_column(given, pool, engines));
     absl::flat_hash_map<std::uint32_t, cell> texts;
     for (const cell text : held.distinct_texts()) texts[text.text_id()] = pool.intern(held.texts->view(text));
     const slice copy = slice::copy_of(held.values.cells());
@@ -42,7 +42,7 @@ struct sweep::state {
         for (const column& values : given) {
             if (values.size() != count)
                 throw usage_failure(fmt::format("one input has {} scenarios, and another {}", count, values.size()));
-            all.columns.push_back(interned(values, book.cells.texts));
+            all.columns.push_back(interned(values, book.cells.texts, book.options.where.engines()));
         }
         compiled->progress = options.progress;
         const std::optional<std::vector<slice>> results = compiled->evaluate(all);

@@ -23,7 +23,7 @@ constexpr std::size_t most_steps_in_row_shapes = 1200;
 constexpr std::size_t most_arrays_on_device = 256;
 constexpr std::uint64_t usual_primitives_per_step = 16;
 
-constexpr std::size_t steps_per_tile = std::size_t{1} << 32, bytes_per_tile = 256 << 20;
+constexpr std::size_t steps_per_tile = std::size_t{1} << 33, bytes_per_tile = 256 << 20;
 
 /// The row that a cell is in, or its column if the model runs across.
 std::pair<std::int32_t, std::int32_t> line_of(address at, bool goes_down_rows) {

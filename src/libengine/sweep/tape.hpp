@@ -8,7 +8,7 @@
 #include <memory>
 
 #include "engine/dispatcher.hpp"
-#include "plan/lowering.hpp"
+#include "sweep/tape_kernel.hpp"
 
 namespace filldown {
 
@@ -26,16 +26,10 @@ public:
     void run(const engine_choice& device, std::span<const program_array> arrays, std::size_t rows);
 
 private:
-    /// A stretch of the tape with a kernel of its own. The state that it resumes from is in scratch memory.
-    struct segment {
-        /// Its stores, its constant, and for arrays the tape, the scratch memory, and those in `program_arrays`.
-        lane_program data;
-        std::vector<std::size_t> program_arrays;
-        lowered_program kernel;
-    };
     class builder;
 
-    std::vector<segment> segments_;
+    /// Stretches of the tape, each with a kernel of its own. The state that one resumes from is in scratch memory.
+    std::vector<rolling::tape_kernel> segments_;
     std::size_t slots_ = 1;
     slice scratch_;
 };
