@@ -105,10 +105,13 @@ bool list_reader::next(std::string& piece) {
 std::size_t list_reader::start_of_last_item(std::string_view piece) const {
     std::size_t last = none;
     for_each_stretch(piece, [&](std::string_view stretch) {
-        std::size_t found = stretch.rfind(item_opening_);
-        while (found != none && !ends_name_at(stretch, found + item_opening_.size()))
-            found = stretch.substr(0, found).rfind(item_opening_);
-        if (found != none) last = static_cast<std::size_t>(stretch.data() - piece.data()) + found;
+        for (std::size_t end = stretch.size(); const void* found = memrchr(stretch.data(), '<', end);) {
+            end = static_cast<std::size_t>(static_cast<const char*>(found) - stretch.data());
+            if (!stretch.substr(end).starts_with(item_opening_) || !ends_name_at(stretch, end + item_opening_.size()))
+                continue;
+            last = static_cast<std::size_t>(stretch.data() - piece.data()) + end;
+            return;
+        }
     });
     return last;
 }
@@ -122,7 +125,7 @@ std::string list_reader::tail() {
 bool list_reader::read_more(std::string& text) {
     if (text.size() >= largest_held_xml)
         throw failure(fmt::format("one element is larger than the limit of {} MiB", largest_held_xml >> 20));
-    return reader_.read(text, std::max(piece_size, text.size()));
+    return reader_.read(text, std::min<std::size_t>(std::max(piece_size, text.size()), largest_held_xml - text.size()));
 }
 
 }  // namespace filldown::xlsx
