@@ -32,12 +32,6 @@ double time_plain_loop(const bench::data_set& data, std::vector<double>& out) {
     });
 }
 
-std::string with_last_row(std::string formula, std::size_t rows) {
-    for (std::size_t at = 0; (at = formula.find("$N", at)) != std::string::npos;)
-        formula.replace(at + 1, 1, std::to_string(rows + 1));
-    return formula;
-}
-
 void measure(const bench::workload& timed, std::size_t rows, bool keeps_columns) {
     bench::data_set data(rows);
     timed.generate(data);
@@ -45,7 +39,7 @@ void measure(const bench::workload& timed, std::size_t rows, bool keeps_columns)
         for (filldown::named_column& each : data.input) each.values = each.values.kept();
     }
     const filldown::engine& engine = filldown::engine::shared();
-    const filldown::formula formula(with_last_row(timed.formula, rows));
+    const filldown::formula formula(bench::with_last_row(timed.formula, rows));
     std::vector<double> numbers(keeps_columns ? 0 : rows);
     const auto evaluate = [&] {
         return keeps_columns ? formula.evaluate(data.input, data.around)

@@ -59,6 +59,12 @@ struct workload {
     std::function<void(data_set&)> generate;
 };
 
+inline std::string with_last_row(std::string formula, std::size_t rows) {
+    for (std::size_t at = 0; (at = formula.find("$N", at)) != std::string::npos;)
+        formula.replace(at + 1, 1, std::to_string(rows + 1));
+    return formula;
+}
+
 inline void add_arithmetic_columns(data_set& data) {
     for (const auto& [name, high] : {std::pair("a", 100.0), {"b", 10.0}, {"c", 1.0}, {"d", 20.0}})
         data.add_uniform(name, 0, high);

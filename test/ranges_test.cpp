@@ -157,8 +157,8 @@ TEST_CASE("sliding windows add in order up to 1,024 cells") {
 
 TEST_CASE("expanding sums add in order at any length") {
     check_plans({2, 1200}, "one running fold",
-                {"SUM($C$2:C2)", "AVERAGE($B$1:B1)", "SUM($C$2,$H$2:H2,C2)", "PRODUCT($I$2:I2)", "SUM($B$2:C2)",
-                 "SUM($C$2:$C$N,D2)", "SUM($K$2:K2)"});
+                {"SUM($C$2:C2)", "SUM($G$2:G2)", "SUM($I$2:I2)", "AVERAGE($B$1:B1)", "SUM($C$2,$H$2:H2,C2)",
+                 "PRODUCT($I$2:I2)", "SUM($B$2:C2)", "SUM($C$2:$C$N,D2)", "SUM($K$2:K2)"});
 }
 
 TEST_CASE("counts and extremes of any window") {
@@ -259,7 +259,7 @@ TEST_CASE("criteria of equality") {
                  "SUMPRODUCT(($A$2:$A$N=A2)/$D$2:$D$N)"});
     check_plans({2, 1100}, "a running fold of each",
                 {"COUNTIF($E$2:E2,E2)", "SUMIF($A$2:A2,A2,$B$2:B2)", "MINIFS($B$1:B1,$D$1:D1,D2,$E$1:E1,E2)",
-                 "SUMPRODUCT(($E$2:E2=E2)*$C$2:C2)"});
+                 "SUMPRODUCT(--($E$2:E2=E2),$E$2:E2)+SUMPRODUCT(($E$2:E2=E2)*$C$2:C2)"});
     check_plans({2, 1100}, "side by side",
                 {"AVERAGEIF(E2:E60,E2,B2:B60)", "SUMIFS(G2:$G$N,D2:$D$N,A2)", "MAXIFS(B2:B200,A2:A200,A2)"});
 }
@@ -302,13 +302,13 @@ TEST_CASE("a lone cell finds the same with its indexes as by scanning") {
     }
 }
 
-TEST_CASE("a group that is longer than one dispatch folds") {
-    sample data(70'000);
-    for (const char* formula :
-         {"SUMIF($K$2:$K$N,K2,$C$2:$C$N)", "SUMIF($H$2:H2,H2,$C$2:C2)", "SUMIF($H$2:$H$N,H2,$C$2:$C$N)"}) {
+TEST_CASE("groups that are longer than one dispatch folds, and keys past those that are sampled") {
+    sample data(270'000);
+    for (const char* formula : {"SUMIF($D$2:$D$N,D2*2,$C$2:$C$N)", "SUMIF($H$2:H2,H2,$C$2:C2)",
+                                "SUMIFS($C$2:$C$N,$K$2:$K$N,K2,$D$2:$D$N,D2*2)"}) {
         INFO(formula);
         const run column = data.formulas(formula);
-        const texts last_rows = data.as_lone_cells(column.part(69'990, 70'000));
+        const texts last_rows = data.as_lone_cells(column.part(269'990, 270'000));
         for (const engine& where : all_engines()) {
             const texts all = data.as_column(column, where);
             CHECK(texts(all.end() - 11, all.end()) == last_rows);

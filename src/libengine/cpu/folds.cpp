@@ -127,20 +127,6 @@ struct extremes {
     }
 };
 
-template <class Folding>
-void fold_one_group(std::span<const cell> values, bool running, cell* results) {
-    Folding fold;
-    if (!running) {
-        fold.add(values);
-        *results = fold.state();
-        return;
-    }
-    for (const cell value : values) {
-        fold.add(value);
-        *results++ = fold.state();
-    }
-}
-
 /// Each group's state stands at its leader's position, so memory that belongs to no group is never touched.
 template <class Folding>
 void fold_each_group(std::span<const cell> values, const std::uint32_t* leaders, cell* states, cell* running) {
@@ -171,7 +157,8 @@ void fold_groups(const group_fold& work) {
     cell* const results = elements_of<cell>(work.results).data();
     if (values.empty()) return;
     with_folding(work.kind, [&]<class Folding>(Folding) {
-        if (work.leaders.count == 0) return fold_one_group<Folding>(values, work.running, results);
+        if (work.leaders.count == 0 && work.running) return Folding().add(values, results);
+        if (work.leaders.count == 0) return void(*results = fold_cells(work.kind, {}, values));
         const std::uint32_t* leaders = elements_of<const std::uint32_t>(work.leaders).data();
         if (!work.running) return fold_each_group<Folding>(values, leaders, results, nullptr);
         fold_each_group<Folding>(values, leaders, allocate_pooled<cell>(values.size()).get(), results);

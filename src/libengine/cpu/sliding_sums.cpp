@@ -2,6 +2,7 @@
 #include "cpu/sliding_sums.hpp"
 
 #include "lanes/targets.hpp"
+#include "value/number_ranges.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "cpu/sliding_sums.cpp"
@@ -17,20 +18,10 @@ namespace hn = hwy::HWY_NAMESPACE;
 constexpr hn::CappedTag<double, 8> reals;
 constexpr std::size_t lanes = hn::MaxLanes(reals);
 
-/// Sums of a thousand such numbers are finite, and are multiples of the least normal number.
-bool are_moderate(const double* numbers, std::size_t count) {
-    auto moderate = hn::FirstN(reals, lanes);
-    for (std::size_t i = 0; i < count; i += lanes) {
-        const auto size = hn::Abs(hn::LoadU(reals, numbers + HWY_MIN(i, count - lanes)));
-        const auto in_range = hn::And(size > hn::Set(reals, 0x1p-960), size < hn::Set(reals, 0x1p1000));
-        moderate = hn::And(moderate, hn::Or(in_range, size == hn::Zero(reals)));
-    }
-    return hn::AllTrue(reals, moderate);
-}
-
 bool add_windows(std::span<const cell> values, std::span<cell> sums) {
     const auto* numbers = reinterpret_cast<const double*>(values.data());
-    if (!are_moderate(numbers, values.size())) return false;
+    // Sums of a thousand such numbers are finite, and are multiples of the least normal number.
+    if (!are_zero_or_within({numbers, values.size()}, 0x1p-960, 0x1p1000)) return false;
     constexpr std::size_t chains = 8;  // Enough to hide the wait for an addition.
     const std::size_t length = values.size() - sums.size() + 1;
     for (std::size_t row = 0; row < sums.size(); row += chains * lanes) {

@@ -19,7 +19,7 @@ namespace filldown {
 enum class direct_rule : std::uint8_t {
     number,
     number_unless_blank,
-    logical,  ///< Text other than "TRUE" and "FALSE" is skipped.
+    logical,  ///< The empty text is skipped.
 };
 
 struct spread_kind {

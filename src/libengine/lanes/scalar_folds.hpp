@@ -3,7 +3,7 @@
 
 #include <bit>
 #include <cmath>
-#include <type_traits>
+#include <cstring>
 
 #include "filldown/range_operations.hpp"
 #include "lanes/scalar_lane.hpp"
@@ -23,41 +23,60 @@ namespace filldown {
 /// The lane function that takes a state and a value, and for `squared_distance` a centre.
 const function& step_of(fold_kind kind);
 
-/// A fold under way. Its state stays in a floating-point register, and only an unusual result needs the full step.
+/// A fold under way. Only an unusual result needs the full step.
 template <fold_kind Kind>
 class folding {
 public:
     explicit folding(cell state = {}, cell centre = {}) : state_(state.number()), centre_(centre.number()) {}
 
     void add(cell value) {
-        // Tags are NaNs, and so is whatever is computed from one.
-        const double number = value.number(), usual = combined(number);
-        if (is_extreme(Kind) ? !std::isunordered(state_, number) : std::isnormal(usual)) [[likely]] {
-            state_ = usual;
-        } else {
-            state_ = std::bit_cast<double>(full_step(state().bits(), value.bits()).held);
-        }
+        const double usual = combined(state_, value.number());
+        state_ = is_usual(state_, value.number(), usual) ? usual : unusual_step(state_, value.number(), centre_);
     }
-    void add(std::span<const cell> values) {
-        for (const cell value : values) add(value);
+
+    /// Leaves the state after each value in `states`, unless that is null.
+    void add(std::span<const cell> values, cell* states = nullptr) {
+        for (std::size_t i = 0; i < values.size(); ++i) {
+            // With no call in this loop, the state stays in the adder's registers.
+            double state = state_;
+            for (; i < values.size(); ++i) {
+                const double usual = combined(state, values[i].number());
+                if (!is_usual(state, values[i].number(), usual)) break;
+                state = usual;
+                if (states != nullptr) std::memcpy(static_cast<void*>(states + i), &usual, sizeof usual);
+            }
+            state_ = i < values.size() ? unusual_step(state, values[i].number(), centre_) : state;
+            if (states != nullptr && i < values.size()) states[i] = this->state();
+        }
     }
 
     cell state() const { return std::bit_cast<cell>(state_); }
 
 private:
-    double combined(double number) const {
+    /// Tags are NaNs, and so is whatever is computed from one.
+    static bool is_usual(double state, double number, double result) {
+        return is_extreme(Kind) ? !std::isunordered(state, number) : std::isnormal(result);
+    }
+
+    double combined(double state, double number) const {
         switch (Kind) {
-            case fold_kind::sum: return state_ + number;
-            case fold_kind::product: return state_ * number;
-            case fold_kind::minimum: return number < state_ ? number : state_;
-            case fold_kind::maximum: return number > state_ ? number : state_;
+            case fold_kind::sum: return state + number;
+            case fold_kind::product: return state * number;
+            case fold_kind::minimum: return number < state ? number : state;
+            case fold_kind::maximum: return number > state ? number : state;
             case fold_kind::squared_distance: break;
         }
         const double square = (number - centre_) * (number - centre_);
-        return state_ + (square < std::numeric_limits<double>::min() ? 0 : square);
+        return state + (square < std::numeric_limits<double>::min() ? 0 : square);
     }
 
-    scalar::word full_step(scalar::word state, scalar::word value) const {
+    [[gnu::noinline]] static double unusual_step(double state, double value, double centre) {
+        return scalar::real_from_bits(
+                   full_step(scalar::bits_of(state), scalar::bits_of(value), scalar::bits_of(centre)))
+            .held;
+    }
+
+    static scalar::word full_step(scalar::word state, scalar::word value, scalar::word centre) {
         switch (Kind) {
             case fold_kind::sum: return scalar::sum_step(state, value);
             case fold_kind::product: return scalar::product_step(state, value);
@@ -65,7 +84,7 @@ private:
             case fold_kind::maximum: return scalar::maximum_step(state, value);
             case fold_kind::squared_distance: break;
         }
-        return scalar::squared_distance_step(state, value, scalar::bits_of(centre_));
+        return scalar::squared_distance_step(state, value, centre);
     }
 
     double state_, centre_;

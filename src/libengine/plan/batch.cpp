@@ -80,7 +80,8 @@ void batch::store_results() {
     const std::size_t first = std::exchange(results_stored_, results.size());
     std::vector<term_output> outputs;
     for (std::size_t index = first; index < results.size(); ++index) {
-        if (!is_swept(index)) outputs.push_back({results[index], cells_of(index)});
+        if (is_swept(index) || terms.stored(results[index], element_type::cell) == cells_of(index)) continue;
+        outputs.push_back({results[index], cells_of(index)});
     }
     if (outputs.empty()) return;
     const engine_choice used = compute(outputs);

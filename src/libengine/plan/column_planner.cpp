@@ -41,7 +41,8 @@ void column_planner::plan_runs() {
             plan_value(expanded ? inlined_formulas_.emplace_back(std::move(*expanded)) : *run_.formula);
         if (!value) value = interpret(*run_.formula);
         if (!value || has_given_up()) return;
-        work.results.push_back(work.terms.shown(*value));
+        const bool is_in_place = work.terms.stored(*value, element_type::cell) == work.cells_of(work.results.size());
+        work.results.push_back(is_in_place ? *value : work.terms.shown(*value));
     }
 }
 
@@ -253,8 +254,13 @@ std::optional<slice> column_planner::materialize(term value, element_type type) 
     return work.materialize({&value, 1}, type, buffer::residence::device)[0];
 }
 
+std::optional<slice> column_planner::destination(const expression& call) {
+    return &call == run_.formula.get() ? std::optional(work.cells_of(work.results.size())) : std::nullopt;
+}
+
 void column_planner::note(std::string algorithm) {
-    if (work.environment.accounts != nullptr) planned_.algorithms.push_back(std::move(algorithm));
+    if (work.environment.accounts == nullptr || std::ranges::count(planned_.algorithms, algorithm) > 0) return;
+    planned_.algorithms.push_back(std::move(algorithm));
 }
 
 std::unique_ptr<run_planner> column_planner::over(std::size_t rows) {

@@ -42,6 +42,7 @@ public:
     type_set types(term value) const override { return work.terms.types(value); }
     std::optional<slice> materialize(term value, element_type type) override;
 
+    std::optional<slice> destination(const expression& call) override;
     void note(std::string algorithm) override;
     std::unique_ptr<run_planner> over(std::size_t rows) override;
 

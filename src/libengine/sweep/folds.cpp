@@ -10,8 +10,9 @@ term traced_fold::as_range_cell(direct_rule rule, term direct) {
     const term coerced = terms_.coerced(direct, rule == direct_rule::logical ? parameter::logical : parameter::number);
     const value_type kept = rule == direct_rule::logical ? value_type::text : value_type::blank;
     if (rule == direct_rule::number || !terms_.types(direct).has(kept)) return coerced;
-    const term is_kept = rule == direct_rule::logical ? apply(function_named("ISERROR"), {coerced})
-                                                      : apply(function_named("ISBLANK"), {direct});
+    const term is_kept = rule == direct_rule::logical
+                             ? apply(function_named("same"), {direct, terms_.constant(empty_text)})
+                             : apply(function_named("ISBLANK"), {direct});
     return apply(function_named("IF"), {is_kept, direct, coerced});
 }
 

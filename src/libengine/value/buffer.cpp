@@ -1,9 +1,11 @@
 #include "value/buffer.hpp"
 
 #include <algorithm>
+#include <limits>
 
 #include "filldown/engine.hpp"
 #include "support/parallel.hpp"
+#include "value/number_ranges.hpp"
 
 namespace filldown {
 namespace {
@@ -20,10 +22,8 @@ bool shares_host_memory(const engine_pointer& engine) { return engine->device().
 bool is_clean(const double* numbers, std::size_t count) {
     std::atomic<bool> clean = true;
     parallel_for(count, conversion_grain, [&](std::size_t first, std::size_t last) {
-        const auto is_a_cell = [](double number) {
-            return cell(number).bits() == std::bit_cast<std::uint64_t>(number) && cell(number).is_number();
-        };
-        if (!std::all_of(numbers + first, numbers + last, is_a_cell)) clean = false;
+        using limits = std::numeric_limits<double>;
+        if (!are_zero_or_within({numbers + first, numbers + last}, limits::min(), limits::max())) clean = false;
     });
     return clean;
 }

@@ -27,24 +27,66 @@ constexpr std::uint32_t most_ids_taken = 1024;
 constexpr std::size_t most_space_taken = 64 << 10;
 constexpr std::size_t largest_block = 8 << 20;
 
+/// With fewer, threads lose more to sharing a table than they gain.
+constexpr std::size_t ids_per_piece = 1 << 15;
+
 using text_map = absl::flat_hash_map<std::string_view, cell, std::hash<std::string_view>>;
 
 /// Finds the first of the texts that are equal but for case. It is split so that threads seldom wait.
 class folding_index {
 public:
-    cell key_of(cell text, std::string_view bytes) {
+    explicit folding_index(const text_pool& pool) : pool_(pool) {}
+
+    cell key_of(cell text) {
+        const std::string_view bytes = pool_.view(text);
         if (bytes.empty()) return empty_text;
-        std::string folded = fold_case(bytes);
-        shard& found = shards_[std::hash<std::string>()(folded) % shards_.size()];
+        const std::size_t hash = std::hash<std::string>()(fold_case(bytes));
+        shard& found = shards_[hash % shards_.size()];
         const std::scoped_lock lock(found.mutex);
-        return found.keys.try_emplace(std::move(folded), text).first->second;
+        return found.key_of({static_cast<std::uint32_t>(hash >> 32), text.text_id()}, pool_);
     }
 
 private:
+    /// The id 0, of the empty text, marks a free slot.
+    struct entry {
+        std::uint32_t hash = 0, id = 0;
+    };
+
+    /// Open addressing, over ids rather than copies of the texts.
     struct alignas(64) shard {
         std::mutex mutex;
-        absl::flat_hash_map<std::string, cell> keys;
+        std::vector<entry> slots;
+        std::size_t used = 0;
+
+        cell key_of(entry sought, const text_pool& pool) {
+            if (2 * used >= slots.size()) grow();
+            const auto text_of = [&](entry each) { return pool.view(cell::from_text_id(each.id)); };
+            entry& held =
+                find(sought.hash, [&](entry each) { return equal_ignoring_case(text_of(each), text_of(sought)); });
+            if (held.id == 0) {
+                held = sought;
+                ++used;
+            }
+            return cell::from_text_id(held.id);
+        }
+
+        template <class Test>
+        entry& find(std::uint32_t hash, const Test& is_same) {
+            for (std::size_t slot = hash;; ++slot) {
+                entry& held = slots[slot & (slots.size() - 1)];
+                if (held.id == 0 || (held.hash == hash && is_same(held))) return held;
+            }
+        }
+
+        void grow() {
+            for (const entry old :
+                 std::exchange(slots, std::vector<entry>(std::max<std::size_t>(4 * slots.size(), 8)))) {
+                if (old.id != 0) find(old.hash, [](entry /*other*/) { return false; }) = old;
+            }
+        }
     };
+
+    const text_pool& pool_;
     std::array<shard, 64> shards_;
 };
 
@@ -156,7 +198,7 @@ slice text_pool::extend(derived_table& table, function_ref<cell(cell)> derive) {
     const std::span<cell> entries = table.entries.edit();
     const std::vector<std::uint32_t> retried = std::exchange(table.gaps, {});
     std::mutex gaps_mutex;
-    parallel_for(retried.size() + total - known, 2048, [&](std::size_t first, std::size_t last) {
+    parallel_for(retried.size() + total - known, ids_per_piece, [&](std::size_t first, std::size_t last) {
         for (std::size_t index = first; index < last; ++index) {
             const auto id =
                 static_cast<std::uint32_t>(index < retried.size() ? retried[index] : known + index - retried.size());
@@ -195,8 +237,8 @@ slice text_pool::special_marks() {
 }
 
 cell text_pool::folded_key(cell text) {
-    std::call_once(state_->folding_started, [&] { state_->folding = std::make_unique<folding_index>(); });
-    return state_->folding->key_of(text, view(text));
+    std::call_once(state_->folding_started, [&] { state_->folding = std::make_unique<folding_index>(*this); });
+    return state_->folding->key_of(text);
 }
 
 std::size_t text_pool::size() const { return state_->ids; }

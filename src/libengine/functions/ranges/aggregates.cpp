@@ -39,10 +39,7 @@ constinit const aggregate spread{.fold = fold_kind::sum,
                                  .spread = Kind};
 
 cell as_range_cell(const context& here, direct_rule rule, cell direct) {
-    if (rule == direct_rule::logical) {
-        const cell truth = here.to_boolean(direct);
-        return truth.is_error() ? direct : truth;
-    }
+    if (rule == direct_rule::logical) return direct == empty_text ? direct : here.to_boolean(direct);
     return rule == direct_rule::number_unless_blank && direct.is_blank() ? direct : here.to_number(direct);
 }
 
@@ -88,11 +85,11 @@ cell sum_product(context& here, rest arguments) {
     std::size_t height = 1, width = 1;
     for (const operand& given : arguments) {
         const grid factor = here.read(given);
-        if (factor.rows() != first.rows() || factor.columns() != first.columns()) {
-            return factor.size() == 1 && factor[0].is_error() ? factor[0]
-                   : first.size() == 1 && first[0].is_error() ? first[0]
-                                                              : error_code::value;
-        }
+        const bool has_same_shape = factor.rows() == first.rows() && factor.columns() == first.columns();
+        // A factor of one cell is taken as a value, which has to be no text, rather than as an array.
+        if (factor.size() == 1 && (factor[0].is_text() || factor[0].is_error()))
+            return factor[0].is_error() ? factor[0] : error_code::value;
+        if (!has_same_shape) return error_code::value;
         height = std::max(height, factor.used_rows());
         width = std::max(width, factor.used_columns());
     }

@@ -54,12 +54,14 @@ private:
 template <bool Vertical>
 cell table_lookup(context& here, cell sought, const operand& given, cell line_number, cell approximate) {
     if (const auto failure = sought.is_error() ? sought : table::failure_of(given)) return *failure;
+    if (given.as_cell() != nullptr && given.as_cell()->is_text()) return error_code::value;
+    line_number = here.to_number(line_number);
     approximate = here.to_boolean(approximate);
-    if (approximate.is_error()) return approximate;
+    if (line_number.is_error() || approximate.is_error()) return line_number.is_error() ? line_number : approximate;
     const table cells(here, given);
     const cell position = cells.find(Vertical, sought, search_method::of_match_type(approximate.boolean() ? 1 : 0));
     if (position.is_error()) return position;
-    const cell line = offset_of(here.to_number(line_number), cells.lines(Vertical));
+    const cell line = offset_of(line_number, cells.lines(Vertical));
     return line.is_error() ? line : cells.read(Vertical, table::index_of(line), position);
 }
 

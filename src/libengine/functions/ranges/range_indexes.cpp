@@ -1,13 +1,12 @@
 // Builds and searches the indexes of lone cells.
 #include "functions/ranges/range_indexes.hpp"
 
-#include <absl/container/flat_hash_set.h>
-
 #include <algorithm>
 #include <limits>
 
 #include "cpu/array_kernels.hpp"
 #include "cpu/array_loops.hpp"
+#include "functions/arrays/collated_order.hpp"
 #include "functions/ranges/derived.hpp"
 #include "support/parallel.hpp"
 #include "value/collation.hpp"
@@ -106,33 +105,24 @@ position_list sorted_cells::positions_of(cell key) const {
                           : position_list(positions_).first(count_up_to(key)).subspan(count_before(key));
 }
 
-collated_texts::collated_texts(text_pool& texts, std::span<const cell> cells) : pool_(texts) {
-    absl::flat_hash_set<std::uint64_t> seen;
-    for (const cell each : cells) {
-        if (each.is_text() && seen.insert(texts.folded_key(each).bits()).second) sorted_.push_back(each);
-    }
-    std::ranges::sort(sorted_, [&](cell left, cell right) { return collate(texts.view(left), texts.view(right)) < 0; });
+collated_texts::collated_texts(const text_pool& texts, const grid& cells) : pool_(texts) {
+    std::vector<cell> found;
+    std::vector<std::string_view> views;
+    for_each_filled(cells, [&](cell value, std::size_t /*position*/) {
+        if (value.is_text()) views.push_back(texts.view(found.emplace_back(value)));
+        return true;
+    });
+    for (const std::uint32_t place : collated_order(views)) sorted_.push_back(found[place]);
 }
 
 std::shared_ptr<const collated_texts> collated_texts::of(const context& here, const grid& cells) {
-    return index_of<collated_texts>(here, cells, derived::collated_texts, scans_worth_a_sort, [&] {
-        std::vector<cell> texts;
-        for_each_filled(cells, [&](cell value, std::size_t /*position*/) {
-            if (value.is_text()) texts.push_back(value);
-            return true;
-        });
-        return collated_texts(here.workbook.texts, texts);
-    });
+    return index_of<collated_texts>(here, cells, derived::collated_texts, scans_worth_a_sort,
+                                    [&] { return collated_texts(here.workbook.texts, cells); });
 }
 
 std::size_t collated_texts::count_before(std::string_view text) const {
     const auto is_before = [&](cell each) { return collate(pool_.view(each), text) < 0; };
     return static_cast<std::size_t>(std::ranges::partition_point(sorted_, is_before) - sorted_.begin());
-}
-
-std::size_t collated_texts::count_up_to(std::string_view text) const {
-    const std::size_t before = count_before(text);
-    return before + (before < sorted_.size() && equal_ignoring_case(pool_.view(sorted_[before]), text) ? 1 : 0);
 }
 
 positions_by_type::positions_by_type(const grid& cells) {

@@ -42,14 +42,14 @@ private:
     std::vector<std::uint32_t> positions_, outer_blanks_;
 };
 
-/// One of each distinct text, in collation order.
+/// The texts, in collation order.
 class collated_texts {
 public:
-    collated_texts(text_pool& texts, std::span<const cell> cells);
+    collated_texts(const text_pool& texts, const grid& cells);
     static std::shared_ptr<const collated_texts> of(const context& here, const grid& cells);
 
     std::size_t count_before(std::string_view text) const;
-    std::size_t count_up_to(std::string_view text) const;
+
     std::span<const cell> texts() const { return sorted_; }
 
     std::size_t bytes_held() const { return sorted_.capacity() * sizeof(cell); }

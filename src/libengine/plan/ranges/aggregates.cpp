@@ -92,7 +92,7 @@ private:
     lazy coerced(lazy direct) const {
         if (rule_ == direct_rule::logical) {
             const lazy truth = direct.coerced(parameter::logical);
-            return direct.may_be(value_type::text) ? pick(is_error(truth), direct, truth) : truth;
+            return direct.may_be(value_type::text) ? pick(same(direct, empty_text), direct, truth) : truth;
         }
         const lazy number = direct.coerced(parameter::number);
         const bool keeps_blank = rule_ == direct_rule::number_unless_blank && direct.may_be(value_type::blank);
@@ -103,6 +103,19 @@ private:
     direct_rule rule_;
 };
 
+/// A running total beside its numbers is written straight into the run's cells.
+std::optional<term> running_in_place(run_planner& planner, const expression& call, const aggregate& kind,
+                                     const part& only) {
+    const windowed* range = std::get_if<windowed>(&only);
+    const bool is_beside = range != nullptr && range->rows.first.is_fixed() && range->reads.in_first_row == 1 &&
+                           range->reads.growth == 1 && range->values.count == planner.rows();
+    if (!is_beside || &kind != &aggregates::sum || !range->values.cells().front().is_number()) return std::nullopt;
+    const std::optional<slice> cells = planner.destination(call);
+    if (!cells) return std::nullopt;
+    fold_running(planner, fold_kind::sum, range->values, *cells);
+    return planner.load(*cells);
+}
+
 }  // namespace
 
 std::optional<term> aggregate_call(run_planner& planner, const expression& call) {
@@ -112,6 +125,9 @@ std::optional<term> aggregate_call(run_planner& planner, const expression& call)
         for (const expression& argument : call.operands) {
             if (!reader.add(argument)) return std::nullopt;
         }
+        if (const auto stored =
+                reader.parts.size() == 1 ? running_in_place(planner, call, kind, reader.parts[0]) : std::nullopt)
+            return stored;
         return aggregate_parts(planner, kind, std::move(reader.parts));
     });
 }

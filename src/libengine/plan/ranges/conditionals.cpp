@@ -1,14 +1,13 @@
 // Plans COUNTIFS and its kind. A criterion that is the same in every row masks the values; any other is a row's test.
-#include <absl/container/flat_hash_map.h>
+#include <utility>
 
-#include <mutex>
-
-#include "functions/ranges/range_indexes.hpp"
+#include "functions/arrays/collated_order.hpp"
 #include "plan/ranges/plans.hpp"
 #include "plan/ranges/range_argument.hpp"
 #include "plan/ranges/selection.hpp"
 #include "plan/ranges/some_rows.hpp"
 #include "support/parallel.hpp"
+#include "value/collation.hpp"
 
 namespace filldown::plans {
 namespace {
@@ -71,78 +70,95 @@ struct joined_criterion {
 
     static std::optional<joined_criterion> of(run_planner& planner, const expression& given) {
         if (given.kind != expression_kind::call || given.operands.size() != 2) return std::nullopt;
-        if (given.callee->name != "&" && given.callee->name != "CONCATENATE") return std::nullopt;
+        const expression& value = given.operands[1];
+        if (value.kind == expression_kind::reference && !value.target.is_single()) return std::nullopt;
+        if (given.callee->name != "&" && !given.callee->name.starts_with("CONCAT")) return std::nullopt;
         const std::optional<operand> left = planner.fixed_value(given.operands[0]);
         const grid prefix = left ? planner.here().read(*left) : grid();
         if (prefix.size() != 1 || !prefix[0].is_text()) return std::nullopt;
         std::string_view text = planner.here().text(prefix[0]);
         const std::optional<relation> kind = take_relation(text);
-        return kind && text.empty() ? std::optional(joined_criterion{*kind, given.operands[1]}) : std::nullopt;
+        return kind && text.empty() ? std::optional(joined_criterion{*kind, value}) : std::nullopt;
     }
 };
 
-/// Criteria with orderings, read on the host. Texts get keys in collation order.
+bool are_mostly_orderings(const book& source, const slice& criteria) {
+    const auto is_an_ordering = [&](cell given) {
+        std::string_view text = given.is_text() ? source.texts.view(given) : "";
+        return is_ordering(take_relation(text).value_or(relation::equal));
+    };
+    return 2 * static_cast<std::size_t>(std::ranges::count_if(criteria.cells(), is_an_ordering)) > criteria.count;
+}
+
+/// Criteria with orderings, read on the host.
 class read_orderings {
 public:
     read_orderings(const book& source, const slice& cells, const slice& criteria)
-        : source_(source), cells_(cells), criteria_(criteria.cells()) {}
+        : keys(cells), bounds_(criteria.count) {
+        const std::span<const cell> given = criteria.cells();
+        parallel_for(given.size(), host_grain, [&](std::size_t row, std::size_t last) {
+            for (; row < last; ++row) {
+                const criterion test(source, given[row]);
+                const bool is_ordered =
+                    is_ordering(test.kind()) && (test.operand().is_number() || test.operand().is_text());
+                bounds_[row] = {test.kind(), is_ordered ? test.operand() : error_code::na, test.text()};
+            }
+        });
+        if (std::ranges::any_of(bounds_, [](const bound& each) { return each.key.is_text(); }))
+            collate_texts(source.texts);
+    }
 
-    static bool are_most(const book& source, const slice& criteria) {
-        const auto is_an_ordering = [&](cell given) {
-            std::string_view text = given.is_text() ? source.texts.view(given) : "";
-            return is_ordering(take_relation(text).value_or(relation::equal));
+    /// A row that has no span gets an error for both edges.
+    key_span spans(run_planner& planner) const {
+        const auto edges = [&](bool is_high) {
+            return load(planner, computed_on_host(bounds_.size(), any_type,
+                                                  [&](std::size_t row) { return bounds_[row].edge(is_high); }));
         };
-        return 2 * static_cast<std::size_t>(std::ranges::count_if(criteria.cells(), is_an_ordering)) > criteria.count;
+        return {edges(false), edges(true)};
     }
 
-    /// A row that has no span gets an error as its low edge.
-    key_span spans(run_planner& planner) {
-        const slice highs = slice::allocate(element_type::cell, criteria_.size(), buffer::residence::mirrored);
-        highs.storage->add_types(any_type);
-        const std::span<cell> high = highs.edit();
-        const slice lows = computed_on_host(criteria_.size(), any_type, [&](std::size_t row) {
-            const auto [low, past] = span_of({source_, criteria_[row]});
-            high[row] = past;
-            return low;
-        });
-        return {load(planner, lows), load(planner, highs)};
-    }
-
-    /// After `spans`.
-    slice keys() const {
-        if (!texts_) return cells_;
-        absl::flat_hash_map<std::uint64_t, cell> ordinals;
-        for (std::uint32_t ordinal = 0; const cell text : texts_->texts())
-            ordinals[source_.texts.folded_key(text).bits()] = cell::from_text_id(ordinal++);
-        const std::span<const cell> cells = cells_.cells();
-        return computed_on_host(cells.size(), cells_.types(), [&](std::size_t index) {
-            return cells[index].is_text() ? ordinals.at(source_.texts.folded_key(cells[index]).bits()) : cells[index];
-        });
-    }
+    slice keys;
 
 private:
-    std::pair<cell, cell> span_of(const criterion& test) {
-        static constinit const lane_name next_key = "successor";
-        const cell bound = test.operand();
-        if (!is_ordering(test.kind()) || !(bound.is_number() || bound.is_text()))
-            return {error_code::na, error_code::na};
-        const bool is_strict = test.kind() == relation::less || test.kind() == relation::at_least,
-                   is_upper = test.kind() <= relation::at_most;
-        if (bound.is_number()) {
-            const cell edge = is_strict ? bound : next_key(bound);
-            return is_upper ? std::pair(first_key, edge) : std::pair(edge, cell());
+    struct bound {
+        relation kind;
+        cell key;
+        std::string_view text;
+
+        cell edge(bool is_high) const {
+            static constinit const lane_name next_key = "successor";
+            if (key.is_error()) return key;
+            if (is_high == (kind <= relation::at_most))
+                return kind == relation::less || kind == relation::at_least ? key : next_key(key);
+            // Numbers end at the blank, and texts at FALSE.
+            return key.is_text() ? (is_high ? cell(false) : empty_text) : (is_high ? cell() : first_key);
         }
-        std::call_once(collating_, [&] { texts_.emplace(source_.texts, cells_.cells()); });
-        const auto ordinal = [](std::size_t count) { return cell::from_text_id(static_cast<std::uint32_t>(count)); };
-        const cell edge = ordinal(is_strict ? texts_->count_before(test.text()) : texts_->count_up_to(test.text()));
-        return is_upper ? std::pair(ordinal(0), edge) : std::pair(edge, ordinal(texts_->texts().size()));
+    };
+
+    /// Gives the texts of the range and of the bounds ids that are in collation order.
+    void collate_texts(const text_pool& pool) {
+        keys = slice::copy_of(keys.cells());
+        std::vector<std::string_view> texts;
+        std::vector<cell*> owners;
+        const auto add = [&](cell& key, std::string_view text) {
+            texts.push_back(text);
+            owners.push_back(&key);
+        };
+        for (cell& key : keys.edit()) {
+            if (key.is_text()) add(key, pool.view(key));
+        }
+        for (bound& each : bounds_) {
+            if (each.key.is_text()) add(each.key, each.text);
+        }
+        std::uint32_t id = 0;
+        std::string_view previous;
+        for (const std::uint32_t place : collated_order(texts)) {
+            if (!equal_ignoring_case(std::exchange(previous, texts[place]), texts[place])) ++id;
+            *owners[place] = cell::from_text_id(id);
+        }
     }
 
-    const book& source_;
-    const slice& cells_;
-    std::span<const cell> criteria_;
-    std::once_flag collating_;
-    std::optional<collated_texts> texts_;
+    std::vector<bound> bounds_;
 };
 
 struct tested_range {
@@ -254,32 +270,41 @@ private:
     void add_whole(const tested_range& tested, const slice& criteria) {
         const lazy given = load(planner_, criteria);
         const book& source = planner_.here().workbook;
-        if (given.may_be(value_type::text) && holds_anywhere(is_special_text(given))) {
-            if (read_orderings::are_most(source, criteria)) return add_orderings(tested, criteria);
+        if (may_be_special(given) && holds_anywhere(is_special_text(given))) {
+            if (are_mostly_orderings(source, criteria)) return add_orderings(tested, criteria);
             irregular_.include(is_special_text(given));
         }
         irregular_.add_part(tested.given, given.coerced(parameter::equated));
         if (given.may_be(value_type::text) && !form_.kind.fold && rows_ < folded_->rows_reached())
             irregular_.include(same(given, empty_text));
+        if (criteria.types().within(value_type::number) && is_beside_its_range(tested))
+            return require_equal(tested.range, {});
         require_equal(tested.range, criterion_key(given).stored());
     }
 
     void add_orderings(const tested_range& tested, const slice& criteria) {
         planner_.note("each row's criterion read on the host");
-        const slice cells = cells_of(tested.range);
-        read_orderings orderings(planner_.here().workbook, cells, criteria);
+        const read_orderings orderings(planner_.here().workbook, cells_of(tested.range), criteria);
         const key_span span = orderings.spans(planner_);
-        irregular_.add_part(tested.given, pick(is_error(span.low), load(planner_, criteria).coerced(parameter::equated),
-                                               load(planner_, criteria)));
+        irregular_.add_part(tested.given, load(planner_, criteria).coerced(parameter::equated));
         irregular_.include(is_error(span.low));
-        tests_.require_within(orderings.keys(), span);
+        tests_.require_within(orderings.keys, span);
     }
 
-    void require_equal(const range_argument& range, const slice& wanted) {
+    /// Whether the rows' criteria are the range's own cells, as in COUNTIF($A$2:$A$9,A2) beside them.
+    bool is_beside_its_range(const tested_range& tested) const {
+        const std::optional<moving_area> given =
+            tested.range.is_array() ? std::nullopt : planner_.range_of(tested.given);
+        return given && given->slides() && given->first == area::of(tested.range.place().first.corner()) &&
+               tested.range.width() == 1 && rows_ == planner_.rows();
+    }
+
+    /// Without `wanted`, each row asks for the key beside it.
+    void require_equal(const range_argument& range, const std::optional<slice>& wanted) {
         const auto groups = range.derive<grouped_keys>(plan_product::groups, rows_, [&] {
             return grouped_keys(planner_, transformed(planner_, cells_of(range), &cell_key));
         });
-        tests_.require_equal(planner_, *groups, wanted);
+        tests_.require_equal(planner_, *groups, wanted.value_or(groups->keys));
     }
 
     run_planner& planner_;
@@ -307,7 +332,7 @@ std::optional<term> count_blank(run_planner& planner, const expression& call) {
         const slice filled = transformed(planner, range->cells(), one_if_filled, element_type::uint32);
         const extent size = extent::of(range->rows());
         planner.note("counts, as differences of running counts");
-        return row_index(planner) * size.growth + size.in_first_row - total_within(planner, filled, range->rows());
+        return size.in_each_row(planner) - total_within(planner, filled, range->rows());
     });
 }
 

@@ -6,6 +6,9 @@
 namespace filldown::plans {
 namespace {
 
+/// Where groups are few, so many keys are likely to hold them all, and an index of those stays in the cache.
+constexpr std::size_t sampled_keys = 1 << 15;
+
 /// Without minors, each major is paired with its position.
 slice paired(run_planner& planner, const slice& majors, const std::optional<slice>& minors) {
     return transformed(planner, majors, [&](lazy major) {
@@ -15,11 +18,21 @@ slice paired(run_planner& planner, const slice& majors, const std::optional<slic
 
 }  // namespace
 
-grouped_keys::grouped_keys(run_planner& planner, const slice& keys)
-    : index(index_of(planner, keys)), leaders(probe(planner, index, keys)) {}
+grouped_keys::grouped_keys(run_planner& planner, const slice& all_keys) : keys(all_keys) {
+    const auto group_by_first = [&](std::size_t count) {
+        index = index_of(planner, keys.part(0, count));
+        leaders = probe(planner, index, keys);
+    };
+    if (keys.count >= 8 * sampled_keys) {
+        group_by_first(sampled_keys);
+        if (greatest(planner, leaders) < sampled_keys) return;
+    }
+    group_by_first(keys.count);
+}
 
 grouping grouping::by(run_planner& planner, const grouped_keys& keys, const slice& wanted_keys) {
-    return {keys.leaders, wanted_keys == keys.index.keys ? keys.leaders : probe(planner, keys.index, wanted_keys)};
+    return {keys.leaders, wanted_keys == keys.keys ? keys.leaders : probe(planner, keys.index, wanted_keys),
+            keys.index.keys.count};
 }
 
 grouping grouping::within(run_planner& planner, const grouping& other) const {

@@ -8,15 +8,17 @@ namespace filldown::plans {
 struct grouped_keys {
     grouped_keys(run_planner& planner, const slice& keys);
 
-    key_index index;
+    slice keys;
+    key_index index;  ///< Perhaps of only the first keys, if the others repeat them.
     slice leaders;
 
-    std::size_t bytes_held() const { return index.bytes_held() + leaders.count * sizeof(std::uint32_t); }
+    std::size_t bytes_held() const { return index.bytes_held() + keys.count * (sizeof(cell) + sizeof(std::uint32_t)); }
 };
 
-/// Each cell's group, and the one that each row asks for: the number of cells if there is none such.
+/// Each cell's group, and the one that each row asks for.
 struct grouping {
     slice leaders, wanted;
+    std::size_t none = 0;  ///< What a row asks for if there is no such group. Every leader is below it.
 
     static grouping by(run_planner& planner, const grouped_keys& keys, const slice& wanted_keys);
     /// The groups of the cells that are together in both.

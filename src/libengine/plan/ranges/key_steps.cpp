@@ -35,6 +35,9 @@ word to_15_digits(word value) {
     return select(is_number(value), bits_of(round_to_15_digits(real_from_bits(value))), value);
 }
 
+/// An edge that moves by `step` a row, held within `count`.
+real position_at(real row, real start, real step, real count) { return min(start + step * row, count); }
+
 /// Counting row by row, the place of a cell among columns that are stored one after another.
 real place_by_column(real position, real height, real width) {
     const real row = floor(position / width);
@@ -62,6 +65,7 @@ constexpr function rows[] = {
     step<pair>("pair"),
     step<text_id>("text id"),
     step<to_15_digits>("to 15 digits"),
+    step<position_at>("position at"),
     step<place_by_column>("place by column"),
     step<offset_of>("offset of"),
 };

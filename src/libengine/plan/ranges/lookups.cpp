@@ -62,7 +62,7 @@ public:
     std::optional<lazy> find(const range_argument& keys, search_method method) {
         const std::optional<slice> values = is_vector(keys) ? values_of(planner_, call_.operands[0]) : std::nullopt;
         if (!values) return std::nullopt;
-        const lazy sought = load(planner_, *values);
+        const lazy sought = sought_.emplace(load(planner_, *values));
         const bool heeds_case = method.match == match_mode::regular_expression;
         irregular_.add_part(call_.operands[0], heeds_case ? sought : as_key(sought));
         irregular_.add_range(keys.is_fixed());
@@ -73,6 +73,9 @@ public:
                                                  : find_in_order(keys, sought, method);
         return position && sought.may_be(value_type::error) ? unless_error(sought, *position) : position;
     }
+
+    /// After `find`.
+    lazy sought() const { return *sought_; }
 
     /// Another argument that may vary by row.
     std::optional<lazy> argument(std::size_t index) {
@@ -96,8 +99,7 @@ private:
         account_ = keys.is_fixed() && !keys.is_array()
                        ? "patterns and blanks found on the host, once each, with an index of the range's texts"
                        : "scans its range for every row that seeks a pattern or a blank";
-        if (method.match == match_mode::wildcard && sought.may_be(value_type::text))
-            irregular_.include(is_special_text(sought));
+        if (method.match == match_mode::wildcard && may_be_special(sought)) irregular_.include(is_special_text(sought));
         const bool wants_last = method.search == search_mode::last;
         const bool is_small = keys.place().slides() && keys.height() * keys.width() <= most_compared_cells;
         const lazy position = is_small ? compare_each(keys.place().first, as_key(sought), wants_last)
@@ -192,6 +194,7 @@ private:
     run_planner& planner_;
     const expression& call_;
     irregular_rows irregular_;
+    std::optional<lazy> sought_;
     std::string_view account_;
 };
 
@@ -211,8 +214,9 @@ std::optional<term> table_lookup(run_planner& planner, const expression& call, b
     }
     const std::optional<lazy> number = search.argument(2);
     if (!number) return std::nullopt;
-    const lazy offset = unless_error(*position, plans::call("offset of", {*number, lines}));
-    return search.finish(vertical ? cell_at(*table, *position, offset) : cell_at(*table, offset, *position));
+    const lazy found = unless_error(search.sought(), unless_error(number->coerced(parameter::number), *position));
+    const lazy offset = unless_error(found, plans::call("offset of", {*number, lines}));
+    return search.finish(vertical ? cell_at(*table, found, offset) : cell_at(*table, offset, found));
 }
 
 std::optional<term> position_from_one(run_planner& planner, const expression& call,
@@ -279,9 +283,8 @@ std::optional<term> x_lookup(run_planner& planner, const expression& call) {
         const lazy found = search.result_at(*results, *position);
         if (call.operands.size() <= 3 || call.operands[3].kind == expression_kind::omitted) return search.finish(found);
         const std::optional<lazy> fallback = search.argument(3);
-        const std::optional<term> sought = planner.value_of(call.operands[0]);
-        if (!fallback || !sought) return std::nullopt;
-        return search.finish(pick(is_error(*position) & !is_error({&planner, *sought}), *fallback, found));
+        if (!fallback) return std::nullopt;
+        return search.finish(pick(is_error(*position) & !is_error(search.sought()), *fallback, found));
     });
 }
 
@@ -303,8 +306,7 @@ std::optional<term> index(run_planner& planner, const expression& call) {
         if (call.operands.size() == 2 ? !is_vector(*table) : size.growth != 0) return std::nullopt;
         planner.note("a gather from the range");
         if (call.operands.size() == 2) {
-            const lazy count = size.growth == 0 ? constant(planner, size.in_first_row)
-                                                : row_index(planner) * size.growth + size.in_first_row;
+            const lazy count = size.in_each_row(planner);
             const std::optional<lazy> offset =
                 picked_offset(planner, call.operands[1], count, size.most(planner.rows()) == 1);
             return offset ? std::optional<term>(cell_at(*table, *offset)) : std::nullopt;

@@ -158,12 +158,19 @@ slice fold_windows(run_planner& planner, fold_kind kind, const slice& values, co
     return results;
 }
 
-slice fold_groups(run_planner& planner, fold_kind kind, const slice& values, const std::optional<slice>& leaders,
-                  bool running) {
+void fold_running(run_planner& planner, fold_kind kind, const slice& values, const slice& results) {
+    planner.note("one running fold down the range, which only the CPU does");
+    // It is one chain of additions, which no device does as fast as a core.
+    const operation engine(planner.engines().cpu());
+    check(engine->fold_groups({kind, engine.in(values), {}, true, engine.out(results)}));
+    const std::span<const cell> states = results.cells();
+    // Blanks can only come first, and errors last.
+    results.storage->add_types(type_set(value_type::number) | states.front().type() | states.back().type());
+}
+
+slice fold_groups(run_planner& planner, fold_kind kind, const slice& values, const slice& leaders, bool running) {
     slice results = new_states(values.count);
-    // One group is one chain of additions, which no device does as fast as a core.
-    const operation engine =
-        leaders ? operation(planner, grouping, values.count, {values, *leaders}) : operation(planner.engines().cpu());
+    const operation engine(planner, grouping, values.count, {values, leaders});
     check(engine->fold_groups({kind, engine.in(values), engine.in(leaders), running, engine.out(results)}));
     return results;
 }

@@ -57,7 +57,8 @@ bool holds_anywhere(lazy condition);
 
 slice fold_windows(run_planner& planner, fold_kind kind, const slice& values, const window& rows,
                    const std::optional<slice>& before = {}, const std::optional<slice>& centres = {});
-slice fold_groups(run_planner& planner, fold_kind kind, const slice& values, const std::optional<slice>& leaders,
-                  bool running);
+/// The running fold of one group, which is the CPU's work.
+void fold_running(run_planner& planner, fold_kind kind, const slice& values, const slice& results);
+slice fold_groups(run_planner& planner, fold_kind kind, const slice& values, const slice& leaders, bool running);
 
 }  // namespace filldown::plans

@@ -91,17 +91,23 @@ private:
         return wavelet_matrix(ranks);
     }
 
-    lazy ask(std::uint32_t (wavelet_matrix::*question)(wavelet_matrix::query) const, const slice& listed) const {
+    lazy ask(void (wavelet_matrix::*question)(std::span<wavelet_matrix::query>, std::uint32_t*) const,
+             const slice& listed) const {
         const slice answers = slice::allocate(element_type::uint32, planner_.rows(), buffer::residence::host);
         const std::span<const std::uint32_t> bounds = listed.elements<std::uint32_t>();
         const std::span<std::uint32_t> results = answers.edit<std::uint32_t>();
         const auto held = [&](std::size_t position) {
             return static_cast<std::uint32_t>(std::min(position, cells_.values.count));
         };
-        parallel_for(results.size(), 1024, [&](std::size_t row, std::size_t last) {
-            for (; row < last; ++row)
-                results[row] =
-                    (ranks_.*question)({held(cells_.rows.first.at(row)), held(cells_.rows.end.at(row)), bounds[row]});
+        parallel_for(results.size(), 4096, [&](std::size_t row, std::size_t last) {
+            std::vector<wavelet_matrix::query> queries;
+            for (; row < last; queries.clear()) {
+                std::uint32_t* const first_result = &results[row];
+                for (; row < last && queries.size() < wavelet_matrix::queries_per_batch; ++row) {
+                    queries.push_back({held(cells_.rows.first.at(row)), held(cells_.rows.end.at(row)), bounds[row]});
+                }
+                (ranks_.*question)(queries, first_result);
+            }
         });
         return load(planner_, answers);
     }

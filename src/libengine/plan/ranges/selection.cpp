@@ -5,10 +5,12 @@ namespace filldown::plans {
 namespace {
 
 /// Each row's state and count are those that the folds by group leave at a position.
-lazy from_group_folds(const aggregate& kind, const slice& values, const slice& leaders, bool running, lazy position) {
+lazy from_group_folds(const aggregate& kind, const slice& values, const grouping& groups, bool running, lazy position) {
     run_planner& planner = *position.planner;
     const auto folded = [&](fold_kind fold, const slice& cells, cell if_none) {
-        return gather(fold_groups(planner, fold, cells, leaders, running), position, if_none);
+        return gather(
+            fold_groups(planner, fold, cells, groups.leaders, running).part(0, running ? cells.count : groups.none),
+            position, if_none);
     };
     const lazy nothing = constant(planner, 0);
     return call(*kind.finish,
@@ -61,11 +63,11 @@ std::optional<lazy> aggregate_selected(run_planner& planner, const aggregate& ki
     const grouping& groups = *tests.groups;
     if (tests.rows.is_fixed()) {
         planner.note("groups found by hashing, and each folded once");
-        return from_group_folds(kind, values, groups.leaders, false, load(planner, groups.wanted));
+        return from_group_folds(kind, values, groups, false, load(planner, groups.wanted));
     }
     if (tests.rows.first.is_fixed()) {
         planner.note("groups found by hashing, and a running fold of each");
-        return from_group_folds(kind, values, groups.leaders, true, last_member(planner, groups, tests.rows));
+        return from_group_folds(kind, values, groups, true, last_member(planner, groups, tests.rows));
     }
     planner.note("groups found by hashing, and sorted so that a row's cells lie side by side");
     const group_members members(planner, groups);

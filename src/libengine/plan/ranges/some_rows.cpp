@@ -83,6 +83,13 @@ lazy irregular_rows::patch(lazy regular, std::string_view account) const {
     });
 }
 
+bool may_be_special(lazy value) {
+    if (!value.may_be(value_type::text)) return false;
+    text_pool& texts = value.planner->here().workbook.texts;
+    return texts.size() > value.planner->rows() / 4 ||
+           std::ranges::count(texts.special_marks().cells(), cell(true)) > 0;
+}
+
 lazy is_special_text(lazy value) {
     return gather(value.planner->here().workbook.texts.special_marks(), call("text id", {value}), false);
 }

@@ -41,5 +41,7 @@ private:
 
 /// Whether a value is a text that may be a pattern, or a criterion with an operator.
 lazy is_special_text(lazy value);
+/// False where that can be ruled out without a look at each row.
+bool may_be_special(lazy value);
 
 }  // namespace filldown::plans

@@ -49,6 +49,7 @@ std::optional<lazy> fused_products(run_planner& planner, const expression& call)
         if (range->height() != factors[0].height() || range->width() != factors[0].width()) return std::nullopt;
     }
     const std::size_t height = factors[0].height(), width = factors[0].width();
+    if (height * width == 1) return std::nullopt;
     if (height > 1 && std::ranges::none_of(factors, &range_argument::is_fixed)) return std::nullopt;
     std::vector<part> products(height * width);
     for (const range_argument& factor : factors) {
@@ -79,8 +80,9 @@ public:
         irregular_.add_range(shape_->is_fixed());
         for (const auto& [part, test] : comparisons_) add_test(test);
         const std::optional<lazy> sum = aggregate_selected(planner_, aggregates::sum, products_if(true), tests_);
-        if (!sum || comparisons_.empty()) return sum;
-        return irregular_.patch(unless_error(first_product(), with_any_error(*sum)),
+        if (!sum) return std::nullopt;
+        const lazy result = comparisons_.empty() ? *sum : unless_error(first_product(), with_any_error(*sum));
+        return irregular_.patch(with_single_cells(result),
                                 "scans its range for every distinct value that it cannot place");
     }
 
@@ -177,11 +179,27 @@ private:
             .stored();
     }
 
+    lazy first_of(const expression& part) const {
+        return gather(columns_.at(&part).stored(), position_of(planner_, tests_.rows.first, each_cell_->rows()));
+    }
+
+    /// In the row where the ranges are down to one cell, a factor that is text is an error.
+    lazy with_single_cells(lazy result) const {
+        const auto may_be_text = [&](const expression& factor) {
+            return columns_.contains(&factor) && columns_.at(&factor).may_be(value_type::text);
+        };
+        if (tests_.reads.least(planner_.rows()) > 1 || std::ranges::none_of(call_.operands, may_be_text)) return result;
+        lazy single = result;
+        for (auto factor = call_.operands.rbegin(); factor != call_.operands.rend(); ++factor) {
+            if (columns_.contains(&*factor))
+                single = pick(call("ISTEXT", {first_of(*factor)}), error_code::value,
+                              unless_error(first_of(*factor), single));
+        }
+        return pick(same(tests_.reads.in_each_row(planner_), 1), single, result);
+    }
+
     /// A row's own value that is an error shows in the first of its products.
     lazy first_product() const {
-        const auto first_of = [&](const expression& part) {
-            return gather(columns_.at(&part).stored(), position_of(planner_, tests_.rows.first, each_cell_->rows()));
-        };
         const auto may_fail = [](const auto& each) { return each.second.of_row.may_be(value_type::error); };
         if (std::ranges::none_of(comparisons_, may_fail)) return constant(planner_, 0);
         return product(call_, [&](const expression& part) {

@@ -85,13 +85,14 @@ private:
     }
 
     void add_running(windowed range) {
-        planner_.note("one running fold down the range, which only the CPU does");
         if (!is_blank()) {
             range.values =
                 concatenated(planner_, std::array{slice::copy_of({&std::get<cell>(state_), 1}), range.values});
             ++range.rows.end.start;
         }
-        state_ = last_before(planner_, fold_groups(planner_, kind_, range.values, {}, true), range.rows.end, {});
+        const slice states = slice::allocate(element_type::cell, range.values.count, buffer::residence::mirrored);
+        fold_running(planner_, kind_, range.values, states);
+        state_ = last_before(planner_, states, range.rows.end, {});
     }
 
     run_planner& planner_;
@@ -195,15 +196,16 @@ std::size_t extent::most(std::size_t rows) const {
                                     std::max<std::int64_t>(growth, 0) * static_cast<std::int64_t>(rows - 1));
 }
 
-lazy extent::is_short(run_planner& planner) const {
-    return precedes(row_index(planner) * growth + in_first_row, longest_ordered_window + 1);
+lazy extent::in_each_row(run_planner& planner) const {
+    return growth == 0 ? constant(planner, in_first_row) : row_index(planner) * growth + in_first_row;
 }
+
+lazy extent::is_short(run_planner& planner) const { return precedes(in_each_row(planner), longest_ordered_window + 1); }
 
 lazy position_of(run_planner& planner, const edge& position, std::size_t count) {
     if (position.listed) return load(planner, *position.listed);
     if (position.step == 0) return constant(planner, std::min(position.start, count));
-    const lazy moving = (position.step == 1 ? row_index(planner) : row_index(planner) * position.step) + position.start;
-    return position.at(planner.rows() - 1) <= count ? moving : earlier_of(moving, count);
+    return call("position at", {row_index(planner), position.start, position.step, count});
 }
 
 lazy last_before(run_planner& planner, const slice& values, const edge& position, cell at_start) {
@@ -221,6 +223,7 @@ lazy total_within(run_planner& planner, const slice& integers, const window& row
 
 lazy count_numbers(run_planner& planner, std::span<const part> parts) {
     lazy count = constant(planner, 0);
+    const auto add = [&count, zero = count](lazy more) { count = count.value == zero.value ? more : count + more; };
     for (const part& each : parts) {
         const windowed* range = std::get_if<windowed>(&each);
         if (range == nullptr) {
@@ -230,13 +233,11 @@ lazy count_numbers(run_planner& planner, std::span<const part> parts) {
         const auto& [values, rows, reads] = *range;
         if (!values.types().within(value_type::number)) {
             planner.note("counts, as differences of running counts");
-            count =
-                count + total_within(planner, transformed(planner, values, &one_if_number, element_type::uint32), rows);
+            add(total_within(planner, transformed(planner, values, &one_if_number, element_type::uint32), rows));
         } else if (!rows.end.listed && reads.growth == 0 && rows.end.at(planner.rows() - 1) <= values.count) {
-            count = count + reads.in_first_row;
+            add(constant(planner, reads.in_first_row));
         } else {
-            count =
-                count + position_of(planner, rows.end, values.count) - position_of(planner, rows.first, values.count);
+            add(position_of(planner, rows.end, values.count) - position_of(planner, rows.first, values.count));
         }
     }
     return count;

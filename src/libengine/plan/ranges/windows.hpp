@@ -17,6 +17,7 @@ struct extent {
 
     std::size_t least(std::size_t rows) const;
     std::size_t most(std::size_t rows) const;
+    lazy in_each_row(run_planner& planner) const;
     /// Whether a row reads few enough cells to add them in order.
     lazy is_short(run_planner& planner) const;
 };

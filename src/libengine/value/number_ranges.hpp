@@ -1,0 +1,11 @@
+// Checks many numbers at once, with SIMD.
+#pragma once
+
+#include <span>
+
+namespace filldown {
+
+/// Whether each is +0, or has a magnitude from `least` to `most`. No NaN has, and so no cell with a tag.
+bool are_zero_or_within(std::span<const double> numbers, double least, double most);
+
+}  // namespace filldown
