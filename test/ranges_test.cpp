@@ -6,6 +6,7 @@
 #include <cmath>
 #include <random>
 
+#include "filldown/formula.hpp"
 #include "formula/parser.hpp"
 #include "functions/interpreter.hpp"
 #include "plan/evaluate_runs.hpp"
@@ -313,6 +314,36 @@ TEST_CASE("groups that are longer than one dispatch folds, and keys past those t
             const texts all = data.as_column(column, where);
             CHECK(texts(all.end() - 11, all.end()) == last_rows);
         }
+    }
+}
+
+TEST_CASE("a range may reach past Excel's last row") {
+    const std::vector<double> ones(excel_rows + 5, 1);
+    const formula share(fmt::format("SUMIF($A$2:$A${},A2)", ones.size() + 1), cpu_engine());
+    CHECK(share.evaluate({{"a", ones}})[ones.size() - 1] == value(static_cast<double>(ones.size())));
+}
+
+TEST_CASE("columns that are kept on a device do not visit the host") {
+    if (!has_vulkan()) return;
+    constexpr std::size_t rows = 20'000;
+    std::vector<double> numbers;
+    texts words;
+    for (std::size_t row = 0; row < rows; ++row)
+        words.push_back(fmt::format("k{}", numbers.emplace_back(row * 7919 % 100)));
+    const table input = {{"a", column(numbers).kept()}, {"b", column(words).kept()}};
+    const engine& device = all_engines().back();
+    const auto bytes_moved = [&] {
+        return device.compute().statistics().bytes_uploaded + device.compute().statistics().bytes_downloaded;
+    };
+    for (const char* text : {"VLOOKUP(B2,$B:$B,1,0)", "MATCH(A2,$A:$A,0)", "XMATCH(A2,$A$2:$A$20001,-1)",
+                             "SUMIFS($A:$A,$B:$B,B2)", "COUNTIF($B$2:B2,B2)", "SUMIF($A:$A,\">\"&A2)",
+                             "AVERAGE(A2:A51)", "SUM(A2:A5000)", "MAX($A$2:A2)", "COUNT($A$2:B2)", "RANK(A2,$A:$A)"}) {
+        INFO(text);
+        const formula compiled(text, device);
+        compiled.evaluate(input);
+        const std::uint64_t before = bytes_moved();
+        compiled.evaluate(input);
+        CHECK(bytes_moved() - before < rows);
     }
 }
 

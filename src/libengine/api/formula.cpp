@@ -201,7 +201,8 @@ formula::formula(std::vector<named_formula> columns, engine where)
     : state_(new state{std::move(columns), std::move(where)}) {
     if (state_->columns.empty()) throw usage_failure("there is no formula to compile");
     book empty;
-    empty.add_sheet("Input");
+    // The table is not known yet, and may be taller than a sheet of Excel.
+    empty.sheets[empty.add_sheet("Input")].row_limit = most_rows;
     for (const named_formula& each : state_->columns)
         parse_formula(each.text, empty, {0, 1, 0}, unknown_names::refuse_functions);
 }

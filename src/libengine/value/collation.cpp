@@ -90,6 +90,7 @@ std::string fold_case(std::string_view text) {
 }
 
 bool equal_ignoring_case(std::string_view left, std::string_view right) {
+    if (left == right) return true;
     std::size_t left_offset = 0;
     std::size_t right_offset = 0;
     while (left_offset < left.size() && right_offset < right.size()) {

@@ -29,6 +29,8 @@ word successor(word key) {
 /// Two positions as one number, which sorts by the first and then by the second.
 word pair(real major, real minor) { return (to_integer(major) << 31) + to_integer(minor) + (std::uint64_t{1} << 60); }
 
+word error_or_zero(word value) { return select(is_error(value), value, word(0)); }
+
 real text_id(word value) { return select(is_text(value), to_real(value & cell_bits::payload), real(-1)); }
 
 word to_15_digits(word value) {
@@ -63,6 +65,7 @@ constexpr function rows[] = {
     step<later_of>("later of"),
     step<successor>("successor"),
     step<pair>("pair"),
+    step<error_or_zero>("error or zero").giving(result_kind::number),
     step<text_id>("text id"),
     step<to_15_digits>("to 15 digits"),
     step<position_at>("position at"),

@@ -34,6 +34,12 @@ lazy gather(const slice& values, lazy position, lane_argument otherwise) {
     return {position.planner, position.planner->gather(values, position, otherwise.in(*position.planner))};
 }
 
+lazy unless_error(lazy first, lane_argument otherwise) {
+    if (!first.may_be(value_type::error)) return {first.planner, otherwise.in(*first.planner)};
+    // The result is not taken to have the other types of `first`, which would cost a coercion.
+    return pick(is_error(first), call("error or zero", {first}), otherwise);
+}
+
 slice transformed(run_planner& planner, const slice& values, function_ref<lazy(lazy)> transform, element_type type) {
     const auto each_element = planner.over(values.count);
     return transform(load(*each_element, values)).stored(type);

@@ -67,7 +67,7 @@ inline lazy pick(lazy condition, lane_argument yes, lane_argument no) { return c
 inline lazy is_number(lazy value) { return call("ISNUMBER", {value}); }
 inline lazy is_error(lazy value) { return call("ISERROR", {value}); }
 /// `first` if that is an error.
-inline lazy unless_error(lazy first, lane_argument otherwise) { return pick(is_error(first), first, otherwise); }
+lazy unless_error(lazy first, lane_argument otherwise);
 
 /// Computes `transform` of each element.
 slice transformed(run_planner& planner, const slice& values, function_ref<lazy(lazy)> transform,

@@ -71,7 +71,7 @@ public:
                                              : is_exact && method.search <= search_mode::last
                                                  ? find_equal(keys, sought, method)
                                                  : find_in_order(keys, sought, method);
-        return position && sought.may_be(value_type::error) ? unless_error(sought, *position) : position;
+        return position ? unless_error(sought, *position) : position;
     }
 
     /// After `find`.

@@ -20,6 +20,9 @@ constexpr cost window_cell{0.05, 0.002, 8};
 /// The CPU folds groups on one core, so it is charged for the others. A device is quick only if the groups are many.
 constexpr cost grouping{12, 0.5, 9};
 
+/// Each piece that a device copies costs a submit.
+constexpr std::size_t least_device_copy = 1024;
+
 class operation {
 public:
     operation(run_planner& planner, cost each, std::size_t elements, std::span<const slice> inputs)
@@ -108,15 +111,15 @@ slice concatenated(run_planner& planner, std::span<const slice> pieces) {
     if (pieces.size() == 1) return pieces[0];
     std::size_t count = 0;
     type_set types;
-    bool is_resident = false;
+
     for (const slice& piece : pieces) {
         count += piece.count;
         types |= piece.types();
-        is_resident = is_resident || piece.storage->is_resident();
     }
     slice whole = new_cells(count, types);
+    const bool are_long = count >= least_device_copy * pieces.size();
     const operation engine =
-        is_resident ? operation(planner, streaming, count, pieces) : operation(planner.engines().cpu());
+        are_long ? operation(planner, streaming, count, pieces) : operation(planner.engines().cpu());
     const array_ref target = engine.out(whole);
     for (std::size_t filled = 0; const slice& piece : pieces) {
         check(engine->copy(engine.in(piece), target.part(filled, piece.count)));

@@ -4,6 +4,28 @@
 #include "engine/dispatcher.hpp"
 
 namespace filldown::plans {
+namespace {
+
+/// A column cut where its segments end, so that one under a header is not put together on the host. Past a few
+/// segments, the rest stays in one stretch.
+std::vector<area> stretches_of(const book& source, area cells) {
+    constexpr std::size_t most_cuts = 3;
+    const column_store* store = source.sheets[cells.sheet].find_column(cells.first_column);
+    std::vector<area> stretches;
+    while (store != nullptr && stretches.size() < most_cuts) {
+        const column_store::segment* next = store->segment_from(cells.first_row);
+        if (next == nullptr) break;
+        const std::int32_t cut = next->first_row > cells.first_row ? next->first_row : next->end_row();
+        if (cut > cells.last_row) break;
+        stretches.push_back(cells);
+        stretches.back().last_row = cut - 1;
+        cells.first_row = cut;
+    }
+    stretches.push_back(cells);
+    return stretches;
+}
+
+}  // namespace
 
 std::optional<slice> values_of(run_planner& planner, const expression& argument) {
     const bool is_reference = argument.kind == expression_kind::reference;
@@ -53,27 +75,24 @@ std::size_t range_argument::used_rows() const {
     return std::max<std::size_t>(grid(planner_->here().workbook, reached()).used_rows(), 1);
 }
 
-std::vector<slice> range_argument::columns(std::size_t rows) const {
-    std::vector<slice> found;
-    for (std::size_t index = 0; index < width(); ++index) {
-        const area cells = place_.first.part(0, index, rows, 1);
-        std::optional<slice> column;
-        if (is_array()) {
-            const auto top = static_cast<std::size_t>(cells.first_row),
-                       left = static_cast<std::size_t>(cells.first_column);
-            column = slice::copy_of(grid(*array_.as_matrix()).part(top, left, rows, 1).to_matrix().cells);
-        } else {
-            column = planner_->column(cells);
-        }
-        if (!column) throw not_available();
-        found.push_back(*std::move(column));
+void range_argument::add_column(const area& cells, std::vector<slice>& pieces) const {
+    if (is_array()) {
+        const auto top = static_cast<std::size_t>(cells.first_row), left = static_cast<std::size_t>(cells.first_column);
+        return pieces.push_back(
+            slice::copy_of(grid(*array_.as_matrix()).part(top, left, cells.rows(), 1).to_matrix().cells));
     }
-    return found;
+    for (const area& stretch : stretches_of(planner_->here().workbook, cells)) {
+        std::optional<slice> piece = planner_->column(stretch);
+        if (!piece) throw not_available();
+        pieces.push_back(*std::move(piece));
+    }
 }
 
 slice range_argument::cells_by_column(std::size_t rows) const {
     if (rows * width() > largest_array && width() > 1) throw not_available();
-    return concatenated(*planner_, columns(rows));
+    std::vector<slice> pieces;
+    for (std::size_t index = 0; index < width(); ++index) add_column(place_.first.part(0, index, rows, 1), pieces);
+    return concatenated(*planner_, pieces);
 }
 
 slice range_argument::cells(std::size_t rows) const {

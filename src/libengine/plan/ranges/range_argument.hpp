@@ -37,8 +37,7 @@ public:
     /// The cells of the first `rows` of those rows, row by row.
     slice cells(std::size_t rows) const;
     slice cells() const { return cells(used_rows()); }
-    /// The same, column by column.
-    slice cells_by_column(std::size_t rows) const;
+
     /// The part of `cells` that each row of the run reads.
     window rows() const;
 
@@ -54,7 +53,8 @@ private:
     range_argument part(std::size_t row, std::size_t column, std::size_t height, std::size_t width) const;
     area reached() const { return place_.first.part(0, 0, rows_reached(), width()); }
     std::uint64_t cache_variant(plan_product variant) const;
-    std::vector<slice> columns(std::size_t rows) const;
+    slice cells_by_column(std::size_t rows) const;
+    void add_column(const area& cells, std::vector<slice>& pieces) const;
 
     run_planner* planner_;
     moving_area place_;  ///< For an array, a place in it.

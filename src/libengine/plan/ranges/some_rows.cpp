@@ -91,7 +91,7 @@ bool may_be_special(lazy value) {
 }
 
 lazy is_special_text(lazy value) {
-    return gather(value.planner->here().workbook.texts.special_marks(), call("text id", {value}), false);
+    return same(gather(value.planner->here().workbook.texts.special_marks(), call("text id", {value})), true);
 }
 
 }  // namespace filldown::plans
