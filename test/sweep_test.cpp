@@ -1,7 +1,7 @@
 // Each scenario of a sweep has the bits that setting its inputs and recalculating gives.
 #include "filldown/sweep.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <catch2/catch.hpp>
 #include <numeric>
@@ -62,17 +62,9 @@ const std::vector<value> numbers = {0.0, 1.0, 2.0, 2.5, 3.0, -1.0, 40.0, 0.05, 1
 const std::vector<value> anything = {
     2.0, blank(), std::string("b"), std::string("B*"), std::string("3"), true, error_code::na, 10.0, std::string("")};
 
-const entries tables = {{"A1", "2"},
-                        {"A2", "3"},
-                        {"K1", "1"},
-                        {"K2", "2.5"},
-                        {"K3", "10"},
-                        {"L1", "a"},
-                        {"L2", "b"},
-                        {"L3", "bc"},
-                        {"M1", "0.1"},
-                        {"M3", "high"},
-                        {"C1:C40", "=$A$1*ROW()-$A$2"}};
+const entries tables = {{"A1", "2"},   {"A2", "3"},           {"K1", "1"},    {"K2", "2.5"},
+                        {"K3", "10"},  {"L1", "a"},           {"L2", "b"},    {"L3", "bc"},
+                        {"M1", "0.1"}, {"N1:N3", "=K1*$A$1"}, {"M3", "high"}, {"C1:C40", "=$A$1*ROW()-$A$2"}};
 
 std::string check_formula(const std::string& formula) {
     INFO(formula);
@@ -87,8 +79,9 @@ TEST_CASE("lookups, aggregates and text keys stay in lanes") {
          {"=VLOOKUP(A1,K1:M3,3)", "=VLOOKUP(A2,L1:M3,A1,FALSE)", "=LEN(UPPER(VLOOKUP(A1,K1:L3,2)))", "=MATCH(A2,K1:K3)",
           "=INDEX(K1:M3,MAX(A1,1),2)", "=XLOOKUP(A1,K1:K3,L1:L3,\"none\",1)", "=HLOOKUP(A1,{1,2,3;4,5,6},2,FALSE)",
           "=LOOKUP(A1,K1:K3,M1:M3)", "=SUM(C1:C40,A2,A1+1)/COUNT(A1:C40)", "=STDEV(C1:C9)+MAX(C:C)",
-          "=SUMPRODUCT(C1:C3*(K1:K3>A1),M1:M3)", "=AND(A2,A1>1)", "=LET(x,A1*2,IFERROR(x/A2,-x))",
-          "=INDEX(C1:C40,7)+SUM(OFFSET(C1,K1,0,3))", "=SUM(IF(A1>1,C1:C3,K1:K3))", "=CHOOSE(A1,\"one\",A2,3)"}) {
+          "=SUMPRODUCT(C1:C3*(K1:K3>A1),M1:M3)", "=AND(A2,A1>1)", "=SUBTOTAL(109,C1:C40)", "=VLOOKUP(2.5,K1:N3,4)",
+          "=LET(x,A1*2,IFERROR(x/A2,-x))", "=INDEX(C1:C40,7)+SUM(OFFSET(C1,K1,0,3))", "=SUM(IF(A1>1,C1:C3,K1:K3))",
+          "=CHOOSE(A1,\"one\",A2,3)"}) {
         CHECK_THAT(check_formula(formula), !names_a_culprit);
     }
 }
@@ -101,8 +94,9 @@ TEST_CASE("what has no lane form is called for each scenario, and named") {
 }
 
 TEST_CASE("what cannot be vectorized at all is recalculated, and named") {
-    for (const char* formula : {"=SUM(OFFSET(C1,0,0,MIN(A1,5)))", "=SUM(SEQUENCE(MIN(A1,9)))",
-                                "=SUM(MAP(K1:K3,LAMBDA(x,x*A1)))", "=IF(A1=77,E1,A1)", "=SUM(INDEX(K1:K3,A1))"}) {
+    for (const char* formula :
+         {"=SUM(OFFSET(C1,0,0,MIN(A1,5)))", "=SUM(SEQUENCE(MIN(A1,9)))", "=SUM(MAP(K1:K3,LAMBDA(x,x*A1)))",
+          "=IF(A1=77,E1,A1)", "=SUM(INDEX(K1:K3,A1))", "=AGGREGATE(9,6,C1:C40)"}) {
         CHECK_THAT(check_formula(formula), Contains("each scenario is a recalculation") && Contains("Sheet1!E1"));
     }
 }
@@ -164,8 +158,7 @@ TEST_CASE("generated models") {
         model.emplace_back(fmt::format("{0}2:{0}40", column), fmt::format(fmt::runtime(form), first, second, third));
     }
     model.emplace_back("J1", "=SUMPRODUCT(G2:G40,H2:H40)");
-    INFO(fmt::format("{} {} {} {} {}", model[11].second, model[12].second, model[13].second, model[14].second,
-                     model[15].second));
+    INFO(fmt::format("{}", std::span(model).subspan(tables.size())));
     check_sweep(model, {numbers, anything}, {"H40", "F3", "J1"}, random() % 8 == 0);
 }
 

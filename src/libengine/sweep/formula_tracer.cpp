@@ -8,20 +8,12 @@
 #include "functions/random.hpp"
 #include "plan/analysis.hpp"
 #include "support/scoped.hpp"
-#include "sweep/folds.hpp"
 
 namespace filldown {
 namespace {
 
-constexpr std::size_t most_cells_in_range = 1 << 20;
 /// The terms of a model take about 200 bytes each by the time that they run.
 constexpr std::size_t most_terms = 1 << 23;
-
-traced simplest(term_matrix values) { return values.is_single() ? traced(values.cells[0]) : traced(std::move(values)); }
-
-bool calls_any_of(const function& callee, std::initializer_list<std::string_view> names) {
-    return std::ranges::count(names, callee.name) > 0;
-}
 
 }  // namespace
 
@@ -219,123 +211,6 @@ traced formula_tracer::trace_lane_call(const expression& call, std::span<const t
     }
     const std::optional<cell> known = results.is_single() ? terms_.constant_value(results.cells[0]) : std::nullopt;
     return known ? traced(operand(*known)) : simplest(std::move(results));
-}
-
-/// Refuses what a range of terms cannot stand for.
-void formula_tracer::check_host_call(const expression& call, std::span<const traced> arguments) {
-    const function& callee = *call.callee;
-    if (is_random(callee)) give_up(fmt::format("{} draws random numbers on the host", callee.name));
-    if (callee.has(trait::reads_anywhere) || callee.has(trait::reads_caller))
-        give_up(fmt::format("the inputs decide what {} refers to", callee.name));
-    std::optional<area> first_range;
-    for (std::size_t index = 0; index < arguments.size(); ++index) {
-        const parameter kind = callee.parameter_at(index);
-        const operand* fixed = std::get_if<operand>(&arguments[index]);
-        if (takes_one_value(kind)) continue;
-        if (fixed == nullptr) {
-            const term* value = std::get_if<term>(&arguments[index]);
-            const bool coerces_alike = value == nullptr || terms_.types(*value).within(number_or_error);
-            if (may_be_reference(call.operands[index], here.workbook) && (kind == parameter::place || !coerces_alike)) {
-                give_up(fmt::format("the inputs choose a reference for {}", callee.name));
-            }
-            continue;
-        }
-        if (fixed->as_area_list() != nullptr && aggregate_of(callee) == nullptr)
-            give_up(fmt::format("{} reads a union that the inputs change", callee.name));
-        const area* range = fixed->as_area();
-        if (range == nullptr) continue;
-        const sheet& rows = here.workbook.sheets[range->sheet];
-        const bool skips_cells =
-            !rows.hidden_rows.empty() || !rows.filtered_rows.empty() || !cells_.subtotals_in(*range).empty();
-        if (calls_any_of(callee, {"SUBTOTAL", "AGGREGATE"}) && skips_cells)
-            give_up(fmt::format("{} skips some of the cells that the inputs change", callee.name));
-        const bool is_resized =
-            first_range && (first_range->rows() != range->rows() || first_range->columns() != range->columns());
-        if (calls_any_of(callee, {"SUMIF", "AVERAGEIF"}) && is_resized)
-            give_up(fmt::format("the ranges of {} differ in size", callee.name));
-        if (!first_range) first_range = *range;
-    }
-}
-
-traced formula_tracer::trace_host_call(const expression& call, std::vector<traced> arguments) {
-    const function& callee = *call.callee;
-    check_host_call(call, arguments);
-    if (const std::optional<term> folded = trace_aggregate(callee, arguments)) return *folded;
-
-    bool has_one_result = callee.result != result_kind::any_operand;
-    for (std::size_t index = 0; index < arguments.size(); ++index) {
-        const parameter kind = callee.parameter_at(index);
-        if (takes_one_value(kind) && call.operands[index].kind != expression_kind::omitted) {
-            term_matrix values = values_of(arguments[index]);
-            has_one_result = has_one_result && values.is_single();
-            const std::optional<cell> known =
-                values.is_single() ? terms_.constant_value(values.cells[0]) : std::nullopt;
-            arguments[index] = known ? traced(operand(*known)) : simplest(std::move(values));
-        } else if (std::holds_alternative<operand>(arguments[index]) && !is_constant(arguments[index], kind)) {
-            if (std::get<operand>(arguments[index]).as_area() == nullptr)
-                give_up(fmt::format("{} reads a union that the inputs change", callee.name));
-            arguments[index] = cells_of(arguments[index]);
-        }
-    }
-    if (is_waiting()) return operand();
-    if (const std::optional<term> found =
-            tables.tabulate(callee, arguments, wants_one_value_ && here.mode == range_mode::intersect))
-        return *found;
-    if (has_one_result) return add_host_call(call, std::move(arguments), 1, 1);
-
-    const operand example = in_present_scenario([&] { return evaluate(here, call); });
-    if (example.as_lambda() != nullptr || example.as_area_list() != nullptr)
-        give_up("the inputs choose a lambda or a union");
-    const grid size = example.as_area() != nullptr ? grid(here.workbook, *example.as_area()) : here.read(example);
-    if (size.size() > most_cells_in_range)
-        give_up(fmt::format("it makes an array of more than {} cells", most_cells_in_range));
-    traced results = add_host_call(call, std::move(arguments), size.rows(), size.columns());
-    if (auto* many = std::get_if<term_matrix>(&results)) many->is_range = example.as_area() != nullptr;
-    return results;
-}
-
-traced formula_tracer::add_host_call(const expression& call, std::vector<traced> arguments, std::size_t rows,
-                                     std::size_t columns) {
-    const result_kind kind = call.callee->result;
-    const type_set types = kind == result_kind::number    ? number_or_error
-                           : kind == result_kind::boolean ? boolean_or_error
-                                                          : any_type;
-    if (types.has(value_type::text)) tables.forget_texts();
-    term_matrix results{rows, columns, {}, here.caller.corner()};
-    while (results.cells.size() < rows * columns) results.cells.push_back(terms_.carried(terms_.size(), types));
-    built_.host_calls.push_back({here.caller.corner(), call.callee, std::move(arguments), results});
-    return simplest(std::move(results));
-}
-
-std::optional<term> formula_tracer::trace_aggregate(const function& callee, std::span<const traced> arguments) {
-    const aggregate* kind = aggregate_of(callee);
-    traced_fold fold(terms_, [&](std::optional<address> origin) { credit(origin.value_or(here.caller.corner())); });
-    if (callee.name == "SUMPRODUCT") {
-        std::vector<term_matrix> factors;
-        for (const traced& given : arguments) factors.push_back(cells_of(given));
-        return fold.sum_of_products(factors);
-    }
-    if (kind == nullptr) return std::nullopt;
-    std::vector<term_matrix> lists;
-    for (const traced& given : arguments) {
-        const operand* fixed = std::get_if<operand>(&given);
-        if (fixed != nullptr && fixed->is_reference()) {
-            for (const area& range :
-                 fixed->as_area() != nullptr ? area_list{*fixed->as_area()} : *fixed->as_area_list()) {
-                // Blanks change no aggregate, but their number decides how a spread is computed.
-                const grid all(here.workbook, range);
-                const bool is_whole = kind->spread || all.used_rows() == 0;
-                lists.push_back(
-                    cells_of(operand(is_whole ? range : range.part(0, 0, all.used_rows(), range.columns()))));
-            }
-            continue;
-        }
-        lists.push_back(cells_of(given));
-        const bool is_direct =
-            std::holds_alternative<term>(given) || (fixed != nullptr && fixed->as_matrix() == nullptr);
-        if (is_direct) lists.back().cells[0] = fold.as_range_cell(kind->direct, lists.back().cells[0]);
-    }
-    return is_waiting() ? terms_.constant({}) : fold.of(*kind, lists);
 }
 
 }  // namespace filldown

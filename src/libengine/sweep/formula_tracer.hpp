@@ -1,10 +1,22 @@
 // Evaluates a cell's formula for all scenarios at once: what is constant is computed now, and the rest becomes terms.
 #pragma once
 
+#include <algorithm>
+
 #include "sweep/lookup_tables.hpp"
 #include "sweep/traced_cells.hpp"
 
 namespace filldown {
+
+inline constexpr std::size_t most_cells_in_range = 1 << 20;
+
+inline traced simplest(term_matrix values) {
+    return values.is_single() ? traced(values.cells[0]) : traced(std::move(values));
+}
+
+inline bool calls_any_of(const function& callee, std::initializer_list<std::string_view> names) {
+    return std::ranges::count(names, callee.name) > 0;
+}
 
 /// Each method throws not_vectorizable for what it cannot express. After any of them, if `cells.wanted` is not empty,
 /// the result is of no use, and has to be asked for again once those cells are traced.
@@ -36,6 +48,9 @@ private:
     traced trace_lane_call(const expression& call, std::span<const term_matrix> arguments);
     traced trace_host_call(const expression& call, std::vector<traced> arguments);
     void check_host_call(const expression& call, std::span<const traced> arguments);
+    void check_arrays_will_do(const expression& call, std::span<const traced> arguments);
+    std::optional<term> trace_subtotal(std::span<const traced> arguments);
+    std::optional<term> trace_fixed_lookup(const function& callee, std::span<const traced> arguments);
     traced add_host_call(const expression& call, std::vector<traced> arguments, std::size_t rows, std::size_t columns);
     std::optional<term> trace_aggregate(const function& callee, std::span<const traced> arguments);
 

@@ -1,4 +1,6 @@
 // SUBTOTAL and AGGREGATE, which pass some of their cells on to another function.
+#include "functions/statistics/subtotals.hpp"
+
 #include "functions/arrays/lines.hpp"
 #include "functions/host.hpp"
 #include "functions/interpreter.hpp"
@@ -100,11 +102,8 @@ operand aggregate(context& here, std::int64_t number, std::int64_t options, rest
 
 /// Where nothing is skipped, a run of SUBTOTAL is a run of the plain aggregate, with its running and sliding forms.
 std::optional<term> plan_subtotal(run_planner& planner, const expression& call) {
-    const std::optional<operand> given = planner.fixed_value(call.operands[0]);
-    const cell* number = given ? given->as_cell() : nullptr;
-    if (number == nullptr || !number->is_number() || std::abs(number->number()) > 200) return std::nullopt;
-    const std::optional<subtotal_kind> kind = subtotal_numbered(static_cast<std::int64_t>(number->number()));
-    if (!kind) return std::nullopt;
+    const std::optional<operand> number = planner.fixed_value(call.operands[0]);
+    std::vector<area> ranges;
     const std::span<const expression> references = std::span(call.operands).subspan(1);
     for (const expression& each : references) {
         const std::optional<moving_area> range =
@@ -112,10 +111,11 @@ std::optional<term> plan_subtotal(run_planner& planner, const expression& call) 
         if (!range) return std::nullopt;
         area swept = range->first;
         if (range->bottom_moves) swept.last_row += static_cast<std::int32_t>(planner.rows()) - 1;
-        if (!skipped_areas(planner.here(), swept, kind->skips).empty()) return std::nullopt;
+        ranges.push_back(swept);
     }
-    const function& plain = function_named(delegates[kind->number - 1]);
-    return plain.plan(planner, expression::call(plain, {references.begin(), references.end()}));
+    const function* plain = number ? plain_subtotal(planner.here(), *number, ranges) : nullptr;
+    return plain != nullptr ? plain->plan(planner, expression::call(*plain, {references.begin(), references.end()}))
+                            : std::nullopt;
 }
 
 constexpr function rows[] = {
@@ -130,4 +130,13 @@ constexpr function rows[] = {
 const function_family family("Math and trigonometry", rows);
 
 }  // namespace
+
+const function* plain_subtotal(const context& here, const operand& number, std::span<const area> ranges) {
+    const cell* given = number.as_cell();
+    if (given == nullptr || !given->is_number() || std::abs(given->number()) > 200) return nullptr;
+    const std::optional<subtotal_kind> kind = subtotal_numbered(static_cast<std::int64_t>(given->number()));
+    const auto skips_cells = [&](const area& cells) { return !skipped_areas(here, cells, kind->skips).empty(); };
+    return kind && std::ranges::none_of(ranges, skips_cells) ? &function_named(delegates[kind->number - 1]) : nullptr;
+}
+
 }  // namespace filldown
