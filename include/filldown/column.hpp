@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <ranges>
 #include <span>
@@ -36,6 +37,7 @@ public:
     std::size_t size() const;
     value operator[](std::size_t row) const;
     value_type type(std::size_t row) const;
+    bool contains(value_type type) const;
     bool has_only_numbers() const;
     /// Writes `size()` numbers: 1 and 0 for booleans, and NaN for errors, text and blanks.
     void copy_numbers(std::span<double> numbers) const;
@@ -56,6 +58,13 @@ struct named_column {
 
 /// Columns of one length. To a formula they are columns A, B, ..., with their names in row 1.
 using table = std::vector<named_column>;
+
+/// A table whose columns are fetched only if a formula reads them, on the thread that evaluates it.
+struct lazy_table {
+    std::vector<std::string> names;
+    std::size_t rows = 0;
+    std::function<column(std::size_t index)> fetch;
+};
 
 struct named_table {
     std::string name;

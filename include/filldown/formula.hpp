@@ -48,6 +48,12 @@ public:
     column evaluate(const table& input, std::span<double> numbers, const surroundings& around = {}) const;
     /// Every new column.
     table evaluate_all(const table& input, const surroundings& around = {}) const;
+    /// The same, of a table whose other columns would be costly to convert.
+    table evaluate_lazily(const lazy_table& input, const surroundings& around = {}) const;
+
+    /// Whether a table with these columns may be cut into partitions that are evaluated apart: no formula reads another
+    /// row, asks for ROW, or draws from a seeded RAND.
+    bool is_row_local(const std::vector<std::string>& column_names, const surroundings& around = {}) const;
 
     const std::vector<named_formula>& columns() const;
 

@@ -64,6 +64,8 @@ public:
     ~workbook();
 
     std::vector<std::string> sheet_names() const;
+    /// Whether its date serials count from 1904 instead of 1900.
+    bool has_dates_from_1904() const;
     void add_sheet(std::string name);
     /// Adds or changes a name of the whole workbook: a range, a constant, a formula or a LAMBDA.
     void define_name(std::string name, std::string_view formula);

@@ -1,12 +1,12 @@
 #include "filldown/column.hpp"
 
-#include <absl/container/flat_hash_map.h>
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <limits>
 
 #include "api/column_contents.hpp"
+#include "api/text_sharer.hpp"
 #include "filldown/failure.hpp"
 #include "plan/execution.hpp"
 #include "support/parallel.hpp"
@@ -15,7 +15,6 @@ namespace filldown {
 namespace {
 
 constexpr std::size_t rows_per_piece = 1 << 14;
-constexpr std::size_t most_texts_shared = 1 << 16;
 
 slice borrowed(element_type type, const void* elements, std::size_t count) {
     return {std::make_shared<buffer>(type, count, const_cast<void*>(elements)), 0, count};
@@ -36,28 +35,6 @@ cell cell_at(const slice& values, std::size_t row) {
         default: return values.cells()[row];
     }
 }
-
-/// Equal texts mostly share an id, so that functions of them are computed once.
-class text_sharer {
-public:
-    explicit text_sharer(text_pool& pool) : pool_(pool), writer_(pool) {}
-
-    cell add(std::string_view text) {
-        if (const auto found = known_.find(text); found != known_.end()) return found->second;
-        const cell added = writer_.add(text);
-        if (known_.size() < most_texts_shared) known_.emplace(text, added);
-        return added;
-    }
-    cell add(const std::string& text) { return add(std::string_view(text)); }
-    cell add(const value& given) {
-        return std::holds_alternative<std::string>(given) ? add(std::get<std::string>(given)) : to_cell(given, pool_);
-    }
-
-private:
-    text_pool& pool_;
-    text_pool::writer writer_;
-    absl::flat_hash_map<std::string_view, cell> known_;
-};
 
 template <class Element>
 column copied(std::span<const Element> elements) {
@@ -86,6 +63,19 @@ std::span<const cell> column::contents::distinct_texts() const {
         }
     });
     return distinct_texts_;
+}
+
+slice column::contents::as_cells() const { return afresh(values); }
+
+type_set column::contents::exact_types() const {
+    if (std::has_single_bit(values.types().bits()) && values.count == values.storage->size()) return values.types();
+    const slice current = as_cells();
+    const std::span<const cell> cells = current.cells();
+    std::atomic<std::uint8_t> found = 0;
+    parallel_for(cells.size(), rows_per_piece, [&](std::size_t first, std::size_t last) {
+        found |= types_of(cells.subspan(first, last - first)).bits();
+    });
+    return type_set::from_bits(found);
 }
 
 column make_column(slice values, std::shared_ptr<const text_pool> texts) {
@@ -124,6 +114,38 @@ slice import_column(const column& given, text_pool& pool, dispatcher& engines) {
     return imported;
 }
 
+std::size_t rows_of(const table& columns) {
+    if (columns.empty()) throw usage_failure("a table needs at least one column");
+    const named_column& first = columns.front();
+    for (const auto& [name, values] : columns) {
+        if (values.size() == first.values.size()) continue;
+        throw usage_failure(fmt::format("the column '{}' has {} rows, and '{}' has {}", name, values.size(), first.name,
+                                        first.values.size()));
+    }
+    return first.values.size();
+}
+
+void check_rows(std::string_view name, const column& values, std::size_t rows) {
+    if (values.size() != rows)
+        throw usage_failure(fmt::format("the column '{}' has {} rows, and the table {}", name, values.size(), rows));
+}
+
+std::vector<std::string> names_of(const table& columns) {
+    std::vector<std::string> names;
+    names.reserve(columns.size() + 1);
+    for (const named_column& each : columns) names.push_back(each.name);
+    return names;
+}
+
+lazy_table borrow(const table& columns) {
+    return {names_of(columns), rows_of(columns), [&columns](std::size_t index) { return columns[index].values; }};
+}
+
+const text_pool& no_texts() {
+    static const text_pool& empty = *new text_pool;
+    return empty;
+}
+
 double plain_number(cell value) {
     if (value.is_number()) return value.number();
     return value.is_boolean() ? double(value.boolean()) : std::numeric_limits<double>::quiet_NaN();
@@ -147,16 +169,16 @@ column column::kept() const {
 std::size_t column::size() const { return contents_->values.count; }
 
 value column::operator[](std::size_t row) const {
-    static const text_pool& no_texts = *new text_pool;
-    return to_value(cell_at(contents_->values, row), contents_->texts ? *contents_->texts : no_texts);
+    return to_value(cell_at(contents_->values, row), contents_->texts ? *contents_->texts : no_texts());
 }
 
 value_type column::type(std::size_t row) const { return cell_at(contents_->values, row).type(); }
 
-bool column::has_only_numbers() const {
-    return contents_->values.types().within(value_type::number) ||
-           std::ranges::all_of(afresh(contents_->values).cells(), &cell::is_number);
+bool column::contains(value_type type) const {
+    return contents_->values.types().has(type) && contents_->exact_types().has(type);
 }
+
+bool column::has_only_numbers() const { return contents_->exact_types().within(value_type::number); }
 
 void column::copy_numbers(std::span<double> numbers) const {
     if (numbers.size() != size())

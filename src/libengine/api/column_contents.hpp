@@ -14,6 +14,10 @@ struct column::contents {
     /// Null if there is no text.
     std::shared_ptr<const text_pool> texts;
 
+    /// The values as they are now, for `cells()`: a caller's array may have changed.
+    slice as_cells() const;
+    /// The types that are there, and no others.
+    type_set exact_types() const;
     /// The pool may hold much else.
     std::span<const cell> distinct_texts() const;
 
@@ -24,6 +28,16 @@ private:
 
 /// The column's values, with their texts moved into `pool`. Numbers are not copied.
 slice import_column(const column& given, text_pool& pool, dispatcher& engines);
+
+/// Throws usage_failure if there are no columns, or if their lengths differ.
+std::size_t rows_of(const table& columns);
+void check_rows(std::string_view name, const column& values, std::size_t rows);
+std::vector<std::string> names_of(const table& columns);
+/// The table must outlive it.
+lazy_table borrow(const table& columns);
+
+/// For a column that has none.
+const text_pool& no_texts();
 
 /// As `column::copy_numbers` writes it.
 double plain_number(cell value);

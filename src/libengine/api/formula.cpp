@@ -3,15 +3,15 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <atomic>
 #include <mutex>
-#include <random>
 
 #include "api/column_contents.hpp"
+#include "api/formula_reach.hpp"
 #include "engine/dispatcher.hpp"
 #include "filldown/failure.hpp"
 #include "io/table.hpp"
 #include "support/parallel.hpp"
+#include "support/process.hpp"
 #include "value/calendar.hpp"
 #include "value/collation.hpp"
 #include "workbook/calculation.hpp"
@@ -22,29 +22,23 @@ namespace {
 
 constexpr std::size_t rows_per_piece = 1 << 14;
 
-std::size_t rows_of(const table& columns) {
-    if (columns.empty()) throw usage_failure("a table needs at least one column");
-    const named_column& first = columns.front();
-    for (const auto& [name, values] : columns) {
-        if (values.size() == first.values.size()) continue;
-        throw usage_failure(fmt::format("the column '{}' has {} rows, and '{}' has {}", name, values.size(), first.name,
-                                        first.values.size()));
+/// Those of a table's columns that are read, with their places.
+using used_columns = std::vector<std::pair<std::size_t, column>>;
+
+used_columns fetch_columns(const lazy_table& input, const std::vector<bool>& is_read) {
+    used_columns fetched;
+    for (std::size_t index = 0; index < is_read.size(); ++index) {
+        if (is_read[index])
+            check_rows(input.names[index], fetched.emplace_back(index, input.fetch(index)).second, input.rows);
     }
-    return first.values.size();
+    return fetched;
 }
 
-std::uint64_t fresh_seed() {
-    static std::atomic<std::uint64_t> next = std::uint64_t{std::random_device()()} << 32;
-    return next++;
-}
-
-bool is_kept(const named_column& given) {
-    return given.values.held().values.storage->where() != buffer::residence::host;
-}
+bool is_kept(const column& given) { return given.held().values.storage->where() != buffer::residence::host; }
 
 bool overlaps(const named_column& given, std::span<const double> numbers) {
     const slice& values = given.values.held().values;
-    if (is_kept(given)) return false;
+    if (is_kept(given.values)) return false;
     const array_ref memory{nullptr, const_cast<void*>(values.storage->host()), values.storage->type(), values.offset,
                            values.count};
     const std::span<const std::byte> written = std::as_bytes(numbers);
@@ -71,6 +65,8 @@ struct parsed_formulas {
     /// The pool's texts, which must be interned in this order for the formulas' ids to hold.
     std::vector<std::string> texts;
     std::vector<std::shared_ptr<const expression>> formulas;
+    /// For each column of the input.
+    std::vector<bool> is_read;
 
     bool fits(const book& cells) const {
         return std::ranges::equal(layout, cells.tables, [](const auto& known, const table_definition& given) {
@@ -95,21 +91,21 @@ struct formula::state {
     std::shared_ptr<const parsed_formulas> latest;
 
     /// A book whose first table is the input, with room for the new columns.
-    std::shared_ptr<book> lay_out(const table& input, const surroundings& around) const {
+    std::shared_ptr<book> lay_out(const std::vector<std::string>& names, std::size_t input_rows,
+                                  const surroundings& around) const {
         const auto cells = std::make_shared<book>();
-        const auto add = [&](const std::string& name, const table& given, std::span<const named_formula> added) {
-            std::vector<std::string> header;
-            for (const named_column& each : given) header.push_back(each.name);
+        const auto add = [&](const std::string& name, std::vector<std::string> header, std::size_t rows,
+                             std::span<const named_formula> added) {
             for (const named_formula& each : added) {
                 const auto is_same = [&](const std::string& taken) { return equal_ignoring_case(taken, each.name); };
                 if (!each.name.empty() && std::ranges::any_of(header, is_same))
                     throw usage_failure(fmt::format("the table already has a column '{}'", each.name));
                 header.push_back(each.name);
             }
-            place_rows(*cells, add_table(*cells, name, header), {.count = std::max<std::size_t>(rows_of(given), 1)});
+            place_rows(*cells, add_table(*cells, name, header), {.count = std::max<std::size_t>(rows, 1)});
         };
-        add("Input", input, columns);
-        for (const auto& [name, given] : around.tables) add(name, given, {});
+        add("Input", names, input_rows, columns);
+        for (const auto& [name, given] : around.tables) add(name, names_of(given), rows_of(given), {});
         return cells;
     }
 
@@ -122,11 +118,11 @@ struct formula::state {
         const auto parsed = std::make_shared<parsed_formulas>();
         for (const table_definition& each : cells.tables)
             parsed->layout.emplace_back(each.cells, each.column_names).second.push_back(each.name);
+        parsed->is_read.resize(cells.tables[0].column_names.size() - columns.size());
         std::uint32_t last_text = 0;
         for (std::size_t index = 0; index < columns.size(); ++index) {
-            const address origin = cells_of(cells, index).corner();
-            parsed->formulas.push_back(std::make_shared<const expression>(
-                parse_formula(columns[index].text, cells, origin, unknown_names::refuse)));
+            parsed->formulas.push_back(parse_column(cells, index));
+            mark_columns_read(cells, {parsed->formulas.back(), cells_of(cells, index)}, parsed->is_read);
             last_text = std::max(last_text, last_text_id(*parsed->formulas.back()));
         }
         for (std::uint32_t id = 1; id <= last_text; ++id)
@@ -134,28 +130,33 @@ struct formula::state {
         return latest = parsed;
     }
 
+    std::shared_ptr<const expression> parse_column(const book& cells, std::size_t index) const {
+        return std::make_shared<const expression>(
+            parse_formula(columns[index].text, cells, cells_of(cells, index).corner(), unknown_names::refuse));
+    }
+
     area cells_of(const book& cells, std::size_t index) const {
         const area& whole = cells.tables[0].cells;
         return whole.part(1, whole.columns() - columns.size() + index, whole.rows() - 1, 1);
     }
 
-    void fill(book& cells, std::size_t sheet, const table& given) const {
-        for (std::size_t index = 0; index < given.size() && given[index].values.size() > 0; ++index) {
-            cells.sheets[sheet].columns[index].adopt(1,
-                                                     import_column(given[index].values, cells.texts, where.engines()));
-        }
+    void fill(book& cells, std::size_t sheet, std::size_t index, const column& given) const {
+        if (given.size() > 0)
+            cells.sheets[sheet].columns[index].adopt(1, import_column(given, cells.texts, where.engines()));
     }
 
     /// `last` takes the last column's results, if it has storage.
-    std::vector<column> evaluate(const table& input, const surroundings& around, const slice& last = {}) {
-        const std::shared_ptr<book> cells = lay_out(input, around);
+    std::vector<column> evaluate(const lazy_table& input, const surroundings& around, const slice& last = {}) {
+        const std::shared_ptr<book> cells = lay_out(input.names, input.rows, around);
         const std::shared_ptr<const parsed_formulas> parsed = parse(*cells);
         cells->settings.seed = around.seed ? *around.seed : fresh_seed();
         cells->settings.now = around.now ? *around.now : local_time(date_system::from_1900);
 
-        const std::size_t rows = rows_of(input);
-        const auto residence =
-            std::ranges::any_of(input, is_kept) ? buffer::residence::device : buffer::residence::host;
+        const std::size_t rows = input.rows;
+        const used_columns used = fetch_columns(input, parsed->is_read);
+        const auto residence = std::ranges::any_of(used, is_kept, &used_columns::value_type::second)
+                                   ? buffer::residence::device
+                                   : buffer::residence::host;
         std::vector<slice> targets;
         for (std::size_t index = 0; index < columns.size(); ++index) {
             targets.push_back(index + 1 == columns.size() && last.storage
@@ -163,20 +164,22 @@ struct formula::state {
                                   : slice::allocate(element_type::cell, rows, residence));
         }
         if (rows > 0)
-            with_threads(where.engines().options().threads,
-                         [&] { calculate(*cells, *parsed, input, around, targets); });
+            with_threads(where.engines().options().threads, [&] { calculate(*cells, *parsed, used, around, targets); });
 
         std::vector<column> results;
         for (const slice& target : targets) results.push_back(make_column(target, {cells, &cells->texts}));
         return results;
     }
 
-    void calculate(book& cells, const parsed_formulas& parsed, const table& input, const surroundings& around,
+    void calculate(book& cells, const parsed_formulas& parsed, const used_columns& input, const surroundings& around,
                    std::span<const slice> targets) const {
         where.engines().with_fallback([&] {
-            fill(cells, 0, input);
-            for (std::size_t index = 0; index < around.tables.size(); ++index)
-                fill(cells, index + 1, around.tables[index].columns);
+            for (const auto& [index, values] : input) fill(cells, 0, index, values);
+            for (std::size_t other = 0; other < around.tables.size(); ++other) {
+                const table& given = around.tables[other].columns;
+                for (std::size_t index = 0; index < given.size(); ++index)
+                    fill(cells, other + 1, index, given[index].values);
+            }
         });
         calculation graph(cells, where.engines());
         for (std::size_t index = 0; index < columns.size(); ++index) {
@@ -208,7 +211,7 @@ formula::formula(std::vector<named_formula> columns, engine where)
 }
 
 column formula::evaluate(const table& input, const surroundings& around) const {
-    return state_->evaluate(input, around).back();
+    return state_->evaluate(borrow(input), around).back();
 }
 
 column formula::evaluate(const table& input, std::span<double> numbers, const surroundings& around) const {
@@ -226,16 +229,29 @@ column formula::evaluate(const table& input, std::span<double> numbers, const su
     }
     const slice in_place{std::make_shared<buffer>(element_type::cell, numbers.size(), numbers.data()), 0,
                          numbers.size()};
-    const column result = state_->evaluate(input, around, in_place).back();
+    const column result = state_->evaluate(borrow(input), around, in_place).back();
     if (in_place.types().within(value_type::number)) return std::span<const double>(numbers);
     return make_column(make_plain(numbers, in_place.types()), result.held().texts);
 }
 
 table formula::evaluate_all(const table& input, const surroundings& around) const {
+    return evaluate_lazily(borrow(input), around);
+}
+
+table formula::evaluate_lazily(const lazy_table& input, const surroundings& around) const {
     table results;
     for (column& values : state_->evaluate(input, around))
         results.push_back({state_->columns[results.size()].name, std::move(values)});
     return results;
+}
+
+bool formula::is_row_local(const std::vector<std::string>& column_names, const surroundings& around) const {
+    const std::shared_ptr<book> cells = state_->lay_out(column_names, 2, around);
+    for (std::size_t index = 0; index < state_->columns.size(); ++index) {
+        const run formulas{state_->parse_column(*cells, index), state_->cells_of(*cells, index)};
+        if (!filldown::is_row_local(*cells, formulas, around.seed.has_value())) return false;
+    }
+    return true;
 }
 
 const std::vector<named_formula>& formula::columns() const { return state_->columns; }

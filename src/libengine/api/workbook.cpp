@@ -4,8 +4,6 @@
 #include <absl/strings/ascii.h>
 #include <fmt/core.h>
 
-#include <random>
-
 #include "api/column_contents.hpp"
 #include "api/own_function.hpp"
 #include "api/workbook_state.hpp"
@@ -16,6 +14,7 @@
 #include "formula/symbols.hpp"
 #include "io/output_file.hpp"
 #include "support/parallel.hpp"
+#include "support/process.hpp"
 #include "value/calendar.hpp"
 #include "value/conversion.hpp"
 #include "value/unicode.hpp"
@@ -94,8 +93,7 @@ workbook::state::state(workbook_options chosen) : options(std::move(chosen)), fo
 }
 
 void workbook::state::recalculate() {
-    static thread_local std::mt19937_64 seeds(std::random_device{}());
-    cells.settings.seed = options.seed ? *options.seed : seeds();
+    cells.settings.seed = options.seed ? *options.seed : fresh_seed();
     cells.settings.now = options.now ? *options.now : local_time(date_system::from_1900);
     ++recalculations;
     if (!formulas.recalculate()) throw failure("the recalculation was stopped");
@@ -137,6 +135,8 @@ std::vector<std::string> workbook::sheet_names() const {
     }
     return names;
 }
+
+bool workbook::has_dates_from_1904() const { return state_->cells.settings.dates == date_system::from_1904; }
 
 void workbook::add_sheet(std::string name) {
     check_sheet_name(name, state_->cells);

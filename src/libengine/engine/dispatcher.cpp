@@ -9,6 +9,7 @@
 
 #include "cpu/cpu_engine.hpp"
 #include "engine/cost_model.hpp"
+#include "engine/module_owner.hpp"
 #include "engine/modules.hpp"
 #include "filldown/failure.hpp"
 #include "support/parallel.hpp"
@@ -62,10 +63,16 @@ struct dispatcher::state {
         fmt::print(stderr, "filldown: {}; using the CPU\n", reason);
     }
 
+    /// Under the mutex. A forked child starts a device of its own.
+    bool is_started() {
+        if (is_inherited(module)) module.reset();
+        return module != nullptr;
+    }
+
     /// Under the mutex. For `auto`, a machine without a device is nothing to remark on.
     bool start_module() {
         try {
-            if (!module && may_use_module) module = start_engine(module_name, options, !is_auto);
+            if (!is_started() && may_use_module) module = start_engine(module_name, options, !is_auto);
         } catch (const engine_failure& cause) {
             if (!is_auto) fall_back(fmt::format("the {} engine cannot start: {}", module_name, cause.what()));
             may_use_module = false;
@@ -105,7 +112,7 @@ std::string_view dispatcher::take_latest_account() { return std::exchange(latest
 engine_choice dispatcher::choose_faster(const workload& work) {
     if (!considers_device(work.rows)) return cpu();
     const std::scoped_lock lock(state_->mutex);
-    const auto [use_device, account] = state_->costs.weigh(work, thread_count(), state_->module != nullptr);
+    const auto [use_device, account] = state_->costs.weigh(work, thread_count(), state_->is_started());
     if (!use_device) return {state_->cpu, true, account};
     return state_->start_module() ? engine_choice{state_->module, false, account}
                                   : engine_choice{state_->cpu, true, "cpu, since there is no GPU to use"};
@@ -116,7 +123,7 @@ void dispatcher::with_fallback(function_ref<void()> work) {
         return work();
     } catch (const engine_failure& cause) {
         const std::scoped_lock lock(state_->mutex);
-        if (!state_->module || is_redoing) throw;
+        if (!state_->is_started() || is_redoing) throw;
         state_->fall_back(fmt::format("the {} engine failed: {}", state_->module_name, cause.what()));
         if (dynamic_cast<const engine_refusal*>(&cause) == nullptr) state_->may_use_module = false;
     }
@@ -131,7 +138,7 @@ void dispatcher::count_cells(std::size_t cells, bool on_cpu) {
 engine_report dispatcher::report() const {
     const std::scoped_lock lock(state_->mutex);
     const bool used_module =
-        state_->module && (state_->module_cells > 0 || (!state_->is_auto && state_->may_use_module));
+        state_->is_started() && (state_->module_cells > 0 || (!state_->is_auto && state_->may_use_module));
     return {.engine = used_module ? state_->module_name : "cpu",
             .device = (used_module ? state_->module : state_->cpu)->device().name,
             .fallback_reason = state_->fallback_reason,

@@ -9,6 +9,7 @@
 #include <filesystem>
 #include <set>
 
+#include "engine/module_owner.hpp"
 #include "filldown/failure.hpp"
 #include "support/parallel.hpp"
 
@@ -82,9 +83,11 @@ engine_pointer start_engine(const std::string& name, const engine_options& optio
     const status outcome = module.create_engine({options.device.c_str(), allow_software, share_threads}, started);
     if (!outcome.ok()) throw engine_failure(outcome.message);
     [[maybe_unused]] static const int registered = std::atexit([] { is_exiting = true; });
-    return {started, [&module](compute_engine* engine) {
-                if (!is_exiting) module.destroy_engine(engine);
-            }};
+    return {started, module_owner{&module}};
+}
+
+void module_owner::operator()(compute_engine* engine) const {
+    if (!is_exiting && depth == fork_depth()) module->destroy_engine(engine);
 }
 
 std::vector<std::string> module_names(const engine_options& options) {

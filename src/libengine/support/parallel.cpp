@@ -1,5 +1,6 @@
 #include "support/parallel.hpp"
 
+#include <sched.h>
 #include <tbb/parallel_for.h>
 #include <tbb/task_arena.h>
 
@@ -7,6 +8,8 @@
 #include <map>
 #include <mutex>
 
+#include "support/child_threads.hpp"
+#include "support/process.hpp"
 #include "support/scoped.hpp"
 
 namespace filldown {
@@ -22,11 +25,26 @@ tbb::task_arena& arena_of(std::size_t threads) {
     return arenas.try_emplace(threads, static_cast<int>(threads)).first->second;
 }
 
+std::size_t threads_available() {
+    if (fork_depth() == 0) return static_cast<std::size_t>(tbb::this_task_arena::max_concurrency());
+    cpu_set_t allowed;
+    return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
+}
+
+/// A few pieces for each thread, so that a busy core holds nobody up.
+void loop_in_child(std::size_t count, std::size_t grain, function_ref<void(std::size_t, std::size_t)> body) {
+    const std::size_t threads = thread_count();
+    const std::size_t piece = grain * (count / grain / (8 * threads) + 1);
+    share_among_child_threads((count + piece - 1) / piece, threads,
+                              [&](std::size_t index) { body(index * piece, std::min((index + 1) * piece, count)); });
+}
+
 }  // namespace
 
 void parallel_for(std::size_t count, std::size_t grain, function_ref<void(std::size_t, std::size_t)> body) {
     if (count == 0) return;
     if (count <= grain || thread_limit == 1) return body(0, count);
+    if (fork_depth() > 0) return loop_in_child(count, grain, body);
     const auto loop = [&] {
         tbb::this_task_arena::isolate([&] {
             const tbb::blocked_range<std::size_t> grains(0, (count + grain - 1) / grain);
@@ -46,7 +64,7 @@ void parallel_for_each(std::size_t count, function_ref<void(std::size_t)> body) 
 
 std::size_t thread_count() {
     if (thread_limit == 1) return 1;
-    const auto available = static_cast<std::size_t>(tbb::this_task_arena::max_concurrency());
+    const std::size_t available = threads_available();
     return thread_limit == 0 ? available : std::min(thread_limit, available);
 }
 

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <limits>
 
+#include "engine/module_owner.hpp"
 #include "filldown/engine.hpp"
+#include "filldown/failure.hpp"
 #include "support/parallel.hpp"
 #include "value/number_ranges.hpp"
 
@@ -50,7 +52,7 @@ buffer::buffer(element_type type, std::size_t count, void* memory, std::shared_p
 }
 
 buffer::~buffer() {
-    if (device_) device_->release(resident_.resident);
+    if (device_ && !is_inherited(device_)) device_->release(resident_.resident);
 }
 
 const void* buffer::host() {
@@ -114,7 +116,7 @@ array_ref buffer::to_write(const engine_pointer& engine, std::size_t offset, std
 
 bool buffer::is_resident() const {
     const std::scoped_lock lock(mutex_);
-    return resident_first_ < resident_last_;
+    return resident_first_ < resident_last_ && !is_inherited(device_);
 }
 
 void buffer::fetch() {
@@ -122,6 +124,9 @@ void buffer::fetch() {
         own_memory_ = allocate_pooled<std::byte>(count_ * size_of(type_));
         host_ = own_memory_.get();
     }
+    if (host_is_stale_ && is_inherited(device_))
+        throw failure(
+            "a column is on the parent process's device, out of a forked child's reach; read it before forking");
     if (host_is_stale_) check(device_->copy(resident_, {nullptr, host_, type_, 0, count_}));
     host_is_stale_ = false;
 }
@@ -129,6 +134,10 @@ void buffer::fetch() {
 /// False if the device has no room; the elements are then streamed from the host.
 bool buffer::allocate_on(const engine_pointer& engine) {
     if (device_ == engine) return true;
+    if (is_inherited(device_) && !host_is_stale_) {
+        device_.reset();
+        resident_first_ = resident_last_ = 0;
+    }
     if (device_ || count_ == 0) return false;
     const status outcome = engine->allocate(type_, count_, resident_);
     if (outcome.code == status_code::out_of_memory) return false;

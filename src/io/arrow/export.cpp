@@ -1,0 +1,232 @@
+// Hands columns to a consumer as Arrow structs.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <deque>
+#include <numeric>
+
+#include "api/column_contents.hpp"
+#include "filldown/arrow.hpp"
+#include "filldown/failure.hpp"
+#include "support/parallel.hpp"
+
+namespace filldown {
+namespace {
+
+/// Whole bytes of a bitmap.
+constexpr std::size_t rows_per_piece = 1 << 14;
+
+/// An array and its type, with what keeps their buffers alive.
+struct field {
+    std::string name;
+    const char* format;
+    std::size_t rows, nulls = 0;
+    std::vector<std::shared_ptr<const void>> buffers = {nullptr};
+    std::vector<field> children;
+};
+
+/// What a struct that has been handed over points to. A consumer may move a child out, and release it on its own.
+template <class Struct>
+struct handed_over {
+    std::string name;
+    std::vector<std::shared_ptr<const void>> owners;
+    std::vector<const void*> buffers;
+    std::deque<Struct> children;
+    std::vector<Struct*> child_pointers;
+
+    ~handed_over() {
+        for (Struct& child : children) {
+            if (child.release != nullptr) child.release(&child);
+        }
+    }
+    static void release(Struct* released) {
+        delete static_cast<handed_over*>(released->private_data);
+        released->release = nullptr;
+    }
+};
+
+void hand_over(const field& made, ArrowSchema& schema, ArrowArray& array) {
+    auto type = std::make_unique<handed_over<ArrowSchema>>();
+    auto data = std::make_unique<handed_over<ArrowArray>>();
+    type->name = made.name;
+    data->owners = made.buffers;
+    for (const auto& each : made.buffers) data->buffers.push_back(each.get());
+    for (const field& child : made.children) {
+        hand_over(child, *type->child_pointers.emplace_back(&type->children.emplace_back()),
+                  *data->child_pointers.emplace_back(&data->children.emplace_back()));
+    }
+    schema = {.format = made.format,
+              .name = type->name.c_str(),
+              .flags = ARROW_FLAG_NULLABLE,
+              .n_children = std::ssize(made.children),
+              .children = type->child_pointers.data(),
+              .release = handed_over<ArrowSchema>::release,
+              .private_data = type.release()};
+    array = {.length = static_cast<std::int64_t>(made.rows),
+             .null_count = static_cast<std::int64_t>(made.nulls),
+             .n_buffers = std::ssize(made.buffers),
+             .n_children = std::ssize(made.children),
+             .buffers = data->buffers.data(),
+             .children = data->child_pointers.data(),
+             .release = handed_over<ArrowArray>::release,
+             .private_data = data.release()};
+}
+
+template <class Element>
+std::shared_ptr<Element[]> allocate(std::size_t count) {
+    return allocate_pooled<Element>(count);
+}
+
+[[noreturn]] void refuse_first(const column& values, type_set unwanted, std::string_view cause) {
+    std::size_t row = 0;
+    while (!unwanted.has(values.type(row))) ++row;
+    throw failure(fmt::format("the value at index {} is {}, {}", row, to_string(values[row]), cause));
+}
+
+class field_writer {
+public:
+    explicit field_writer(const column& values)
+        : values_(values),
+          current_(values.held().as_cells()),
+          cells_(current_.cells()),
+          types_(values.held().exact_types()) {}
+
+    field write(arrow_type type) const {
+        const type_set filled = any_type.without(value_type::blank);
+        switch (type) {
+            case arrow_type::number: return numbers(only(number_or_error | value_type::boolean, "not a number"));
+            case arrow_type::boolean: return booleans(only(value_type::boolean, "not a boolean"));
+            case arrow_type::text: return texts("text", filled);
+            default: break;
+        }
+        field mixed = start("", "+s", filled);
+        mixed.children = {numbers(value_type::number), booleans(value_type::boolean), texts("text", value_type::text),
+                          texts("error", value_type::error)};
+        return mixed;
+    }
+
+private:
+    type_set only(type_set allowed, std::string_view otherwise) const {
+        const type_set unwanted = types_.without(allowed | value_type::blank);
+        if (unwanted != type_set()) refuse_first(values_, unwanted, otherwise);
+        return allowed;
+    }
+
+    template <class Test>
+    std::shared_ptr<std::uint8_t[]> bitmap(Test is_set) const {
+        const auto bytes = allocate<std::uint8_t>((cells_.size() + 7) / 8);
+        parallel_for(cells_.size(), rows_per_piece, [&](std::size_t first, std::size_t last) {
+            for (; first < last; first += 8) {
+                unsigned byte = 0;
+                for (std::size_t bit = 0; bit < std::min<std::size_t>(8, last - first); ++bit)
+                    byte |= unsigned{is_set(cells_[first + bit])} << bit;
+                bytes[first / 8] = static_cast<std::uint8_t>(byte);
+            }
+        });
+        return bytes;
+    }
+
+    /// Cells of other types than `present` are null.
+    field start(std::string name, const char* format, type_set present) const {
+        field made{std::move(name), format, cells_.size()};
+        if (types_.within(present)) return made;
+        const auto validity = bitmap([&](cell each) { return present.has(each.type()); });
+        made.nulls = made.rows;
+        for (const std::uint8_t byte : std::span(validity.get(), (made.rows + 7) / 8))
+            made.nulls -= std::popcount(byte);
+        made.buffers[0] = validity;
+        return made;
+    }
+
+    field numbers(type_set present) const {
+        field made = start("number", "g", present);
+        if ((types_ & present).has(value_type::boolean)) {
+            const auto plain = allocate<double>(made.rows);
+            values_.copy_numbers({plain.get(), made.rows});
+            made.buffers.push_back(plain);
+        } else {
+            // Every other cell is a NaN already. The column is kept for the sake of memory that it has borrowed.
+            made.buffers.emplace_back(std::make_shared<std::pair<column, slice>>(values_, current_), cells_.data());
+        }
+        return made;
+    }
+
+    field booleans(type_set present) const {
+        field made = start("boolean", "b", present);
+        made.buffers.push_back(bitmap([](cell each) { return each == cell(true); }));
+        return made;
+    }
+
+    field texts(std::string name, type_set present) const {
+        field made = start(std::move(name), "U", present);
+        const auto offsets = allocate<std::int64_t>(made.rows + 1);
+        offsets[0] = 0;
+        each_text(present, [&](std::size_t row, std::string_view text) { offsets[row + 1] = std::ssize(text); });
+        std::partial_sum(offsets.get(), offsets.get() + made.rows + 1, offsets.get());
+        const auto bytes = allocate<char>(offsets[made.rows]);
+        each_text(present,
+                  [&](std::size_t row, std::string_view text) { text.copy(bytes.get() + offsets[row], text.size()); });
+        made.buffers.insert(made.buffers.end(), {offsets, bytes});
+        return made;
+    }
+
+    template <class Use>
+    void each_text(type_set present, Use use) const {
+        parallel_for(cells_.size(), rows_per_piece, [&](std::size_t first, std::size_t last) {
+            for (std::size_t row = first; row < last; ++row) {
+                const cell each = cells_[row];
+                if (!present.has(each.type())) {
+                    use(row, "");
+                } else if (each.is_text()) {
+                    use(row, values_.held().texts->view(each));
+                } else {
+                    use(row, to_string(to_value(each, no_texts())));
+                }
+            }
+        });
+    }
+
+    const column& values_;
+    const slice current_;
+    const std::span<const cell> cells_;
+    const type_set types_;
+};
+
+field make_field(std::string name, const column& given, const arrow_writing& how) {
+    const column values = with_error_policy(given, how.errors);
+    field made = field_writer(values).write(how.type == arrow_type::automatic ? arrow_type_of(values) : how.type);
+    made.name = std::move(name);
+    return made;
+}
+
+}  // namespace
+
+arrow_type arrow_type_of(const column& values) {
+    if (values.held().values.types().within(number_or_error)) return arrow_type::number;
+    const type_set types = values.held().exact_types().without(value_type::blank);
+    if (types.within(number_or_error)) return arrow_type::number;
+    if (types.within(value_type::boolean)) return arrow_type::boolean;
+    return types.without(value_type::error).within(value_type::text) ? arrow_type::text : arrow_type::mixed;
+}
+
+column with_error_policy(const column& values, error_policy errors) {
+    if (errors == error_policy::keep || !values.contains(value_type::error)) return values;
+    if (errors == error_policy::refuse) refuse_first(values, value_type::error, "an error value");
+    const slice current = values.held().as_cells();
+    const slice cleared = slice::allocate(element_type::cell, current.count, buffer::residence::host);
+    std::ranges::replace_copy_if(current.cells(), cleared.edit().begin(), &cell::is_error, cell());
+    cleared.storage->add_types(current.types().without(value_type::error) | value_type::blank);
+    return make_column(cleared, values.held().texts);
+}
+
+void to_arrow(const column& values, ArrowSchema& schema, ArrowArray& array, const arrow_writing& how) {
+    hand_over(make_field("", values, how), schema, array);
+}
+
+void to_arrow(const table& columns, ArrowSchema& schema, ArrowArray& batch, const arrow_writing& how) {
+    field whole{"", "+s", rows_of(columns)};
+    for (const auto& [name, values] : columns) whole.children.push_back(make_field(name, values, how));
+    hand_over(whole, schema, batch);
+}
+
+}  // namespace filldown

@@ -1,0 +1,159 @@
+// Takes over a producer's Arrow structs, and makes columns of them.
+#include <fmt/core.h>
+#include <hwy/highway.h>
+
+#include <algorithm>
+#include <cmath>
+#include <deque>
+
+#include "api/column_contents.hpp"
+#include "filldown/failure.hpp"
+#include "io/arrow/read_cells.hpp"
+#include "support/parallel.hpp"
+
+namespace filldown {
+namespace {
+
+using arrow::chunk;
+
+constexpr std::size_t rows_per_scan = 1 << 16;
+
+/// One of the interface's structs, which is released with this.
+template <class Struct>
+struct owned : Struct {
+    owned() : Struct{} {}
+    explicit owned(Struct& moved) : Struct(moved) { moved.release = nullptr; }
+    owned(const owned&) = delete;
+    ~owned() {
+        if (this->release != nullptr) this->release(this);
+    }
+};
+
+/// Arrays of one type. A column that was not copied keeps them alive.
+struct arrays {
+    owned<ArrowSchema> type;
+    std::deque<owned<ArrowArray>> chunks;
+
+    arrays(ArrowSchema& schema, ArrowArray& array) : type(schema) {
+        if (chunks.emplace_back(array).release == nullptr || type.release == nullptr)
+            throw usage_failure("the Arrow array has already been released");
+    }
+
+    explicit arrays(ArrowArrayStream& given) {
+        owned<ArrowArrayStream> stream(given);
+        if (stream.release == nullptr) throw usage_failure("the Arrow stream has already been released");
+        const auto check = [&](int code) {
+            if (code == 0) return;
+            const char* cause = stream.get_last_error(&stream);
+            throw failure(fmt::format("the Arrow stream failed: {}", cause != nullptr ? cause : std::strerror(code)));
+        };
+        check(stream.get_schema(&stream, &type));
+        do {
+            check(stream.get_next(&stream, &chunks.emplace_back()));
+        } while (chunks.back().release != nullptr);
+        chunks.pop_back();
+    }
+
+    std::vector<chunk> rows() const {
+        std::vector<chunk> all;
+        for (const ArrowArray& each : chunks) {
+            if (each.length > 0) all.push_back(chunk::whole(each));
+        }
+        return all;
+    }
+};
+
+std::size_t count_of(std::span<const chunk> chunks) {
+    std::size_t rows = 0;
+    for (const chunk& each : chunks) rows += each.count;
+    return rows;
+}
+
+bool has_nan(std::span<const double> numbers) {
+    std::atomic<bool> found = false;
+    parallel_for(numbers.size(), rows_per_scan, [&](std::size_t first, std::size_t last) {
+        const hwy::HWY_NAMESPACE::ScalableTag<double> lanes;
+        const std::size_t width = Lanes(lanes);
+        auto seen = FirstN(lanes, 0);
+        for (; first + width <= last; first += width) seen = Or(seen, IsNaN(LoadU(lanes, &numbers[first])));
+        const auto is_nan = [](double number) { return std::isnan(number); };
+        if (!AllFalse(lanes, seen) || std::ranges::any_of(numbers.subspan(first, last - first), is_nan)) found = true;
+    });
+    return found;
+}
+
+/// The values where they lie, if engines can read them so.
+std::optional<slice> in_place(const ArrowSchema& type, const chunk& rows, const arrow_reading& how,
+                              const std::shared_ptr<const arrays>& owner) {
+    const std::string_view format = type.format;
+    if (format != "g" && format != "I" && (format != "f" || how.nan_is_blank)) return std::nullopt;
+    const element_type element = format == "g"   ? element_type::float64
+                                 : format == "f" ? element_type::float32
+                                                 : element_type::uint32;
+    const void* start = static_cast<const std::byte*>(rows.array->buffers[1]) + rows.first * size_of(element);
+    if (type.dictionary != nullptr || rows.may_have_nulls() ||
+        reinterpret_cast<std::uintptr_t>(start) % size_of(element) != 0)
+        return std::nullopt;
+    if (format == "g" && how.nan_is_blank && has_nan({rows.elements<double>(), rows.count})) return std::nullopt;
+    return slice{std::make_shared<buffer>(element, rows.count, const_cast<void*>(start), owner), 0, rows.count};
+}
+
+column read_column(const ArrowSchema& type, std::span<const chunk> chunks, const arrow_reading& how,
+                   const std::shared_ptr<const arrays>& owner) {
+    if (chunks.size() == 1) {
+        if (const std::optional<slice> values = in_place(type, chunks[0], how, owner)) return make_column(*values);
+    }
+    const auto texts = std::make_shared<text_pool>();
+    const slice values = slice::allocate(element_type::cell, count_of(chunks), buffer::residence::host);
+    std::vector<cell*> starts = {values.edit().data()};
+    for (const chunk& each : chunks) starts.push_back(starts.back() + each.count);
+    parallel_for_each(chunks.size(), [&](std::size_t index) {
+        values.storage->add_types(arrow::read_cells(type, chunks[index], how, *texts, starts[index]));
+    });
+    return make_column(values, texts);
+}
+
+column column_of(const std::shared_ptr<const arrays>& given, const arrow_reading& how) {
+    return read_column(given->type, given->rows(), how, given);
+}
+
+std::string name_of(const ArrowSchema& field) { return field.name != nullptr ? field.name : ""; }
+
+lazy_table table_of(const std::shared_ptr<const arrays>& given, const arrow_reading& how) {
+    if (given->type.format != std::string_view("+s") || std::ranges::any_of(given->rows(), &chunk::may_have_nulls))
+        throw usage_failure("an Arrow table is a struct of columns, without nulls of its own, and this is not");
+    lazy_table made{.rows = count_of(given->rows())};
+    for (std::int64_t index = 0; index < given->type.n_children; ++index)
+        made.names.push_back(name_of(*given->type.children[index]));
+    made.fetch = [given, how](std::size_t index) {
+        const ArrowSchema& field = *given->type.children[index];
+        std::vector<chunk> chunks = given->rows();
+        for (chunk& each : chunks) each = each.field(index);
+        try {
+            return read_column(field, chunks, how, given);
+        } catch (const usage_failure& wrong) {
+            throw usage_failure(fmt::format("the column '{}' cannot be read: {}", name_of(field), wrong.what()));
+        }
+    };
+    return made;
+}
+
+}  // namespace
+
+column column_from_arrow(ArrowSchema& schema, ArrowArray& array, const arrow_reading& how) {
+    return column_of(std::make_shared<arrays>(schema, array), how);
+}
+
+column column_from_arrow(ArrowArrayStream& chunks, const arrow_reading& how) {
+    return column_of(std::make_shared<arrays>(chunks), how);
+}
+
+lazy_table table_from_arrow(ArrowSchema& schema, ArrowArray& batch, const arrow_reading& how) {
+    return table_of(std::make_shared<arrays>(schema, batch), how);
+}
+
+lazy_table table_from_arrow(ArrowArrayStream& batches, const arrow_reading& how) {
+    return table_of(std::make_shared<arrays>(batches), how);
+}
+
+}  // namespace filldown

@@ -1,0 +1,240 @@
+#include "io/arrow/read_cells.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <cstdio>
+
+#include "api/text_sharer.hpp"
+#include "filldown/failure.hpp"
+#include "io/arrow/serials.hpp"
+#include "support/parallel.hpp"
+#include "value/buffer.hpp"
+#include "value/calendar.hpp"
+
+namespace filldown::arrow {
+namespace {
+
+constexpr std::size_t rows_per_piece = 1 << 14;
+
+/// Arrow only recommends alignment.
+template <class Element>
+Element load(const Element* place) {
+    Element loaded;
+    std::memcpy(&loaded, static_cast<const void*>(place), sizeof loaded);
+    return loaded;
+}
+
+double from_half(std::uint16_t bits) {
+    const int exponent = bits >> 10 & 31, fraction = bits & 1023;
+    if (exponent == 31) return fraction == 0 ? HUGE_VAL : std::nan("");
+    const double size = exponent == 0 ? std::ldexp(fraction, -24) : std::ldexp(1024 + fraction, exponent - 25);
+    return (bits & 0x8000) != 0 ? -size : size;
+}
+
+/// The nearest double. A quotient is that only if both its terms are exact.
+double from_decimal(__int128_t digits, int scale, double power_of_ten) {
+    constexpr __int128_t largest_exact = std::int64_t{1} << 53;
+    if (scale >= 0 && scale <= 22 && -largest_exact <= digits && digits <= largest_exact)
+        return static_cast<double>(digits) / power_of_ten;
+    const std::string spelt = fmt::format("{}e{}", digits, -scale);
+    double number = std::nan("");
+    std::from_chars(spelt.data(), spelt.data() + spelt.size(), number);
+    return number;
+}
+
+std::int64_t ticks_in_day(char unit) {
+    return std::int64_t{seconds_in_day} * (unit == 's'   ? 1
+                                           : unit == 'm' ? 1'000
+                                           : unit == 'u' ? 1'000'000
+                                                         : 1'000'000'000);
+}
+
+/// Calls `use` with a zero of the integer type that a format names, if it names one.
+template <class Use>
+bool with_integer_type(std::string_view format, Use use) {
+    switch (format.size() == 1 ? format[0] : 0) {
+        case 'c': use(std::int8_t{}); break;
+        case 'C': use(std::uint8_t{}); break;
+        case 's': use(std::int16_t{}); break;
+        case 'S': use(std::uint16_t{}); break;
+        case 'i': use(std::int32_t{}); break;
+        case 'I': use(std::uint32_t{}); break;
+        case 'l': use(std::int64_t{}); break;
+        case 'L': use(std::uint64_t{}); break;
+        default: return false;
+    }
+    return true;
+}
+
+/// An element of a string_view array.
+struct text_view {
+    static constexpr std::int32_t longest_inline = 12;
+    std::int32_t length, prefix, buffer, offset;
+};
+
+class reader {
+public:
+    reader(const ArrowSchema& type, const chunk& rows, const arrow_reading& how, text_pool& texts, cell* cells)
+        : type_(type), format_(type.format), rows_(rows), how_(how), texts_(texts), cells_(cells) {}
+
+    type_set read() {
+        if (type_.dictionary != nullptr) {
+            read_dictionary();
+        } else if (!with_integer_type(format_,
+                                      [&](auto zero) { map<decltype(zero)>([](auto each) { return each; }); })) {
+            read_other();
+        }
+        return type_set::from_bits(types_);
+    }
+
+private:
+    void read_other() {
+        const auto real = [&](double number) {
+            return how_.nan_is_blank && std::isnan(number) ? cell() : cell(number);
+        };
+        if (format_ == "g") return map<double>(real);
+        if (format_ == "f") return map<float>(real);
+        if (format_ == "e") return map<std::uint16_t>([&](std::uint16_t bits) { return real(from_half(bits)); });
+        if (format_ == "b") return fill([&](std::size_t row) { return rows_.bit(1, row); });
+        if (format_ == "u") return read_texts<std::int32_t>();
+        if (format_ == "U") return read_texts<std::int64_t>();
+        if (format_ == "vu") return read_text_views();
+        if (format_ == "+s") return read_mixed();
+        if (format_.starts_with("d:")) return read_decimals();
+        if (format_.starts_with('t') && format_.size() >= 3) return read_times();
+        if (format_ != "n") refuse();
+        std::fill_n(cells_, rows_.count, cell());
+        types_ = type_set(value_type::blank).bits();
+    }
+
+    [[noreturn]] void refuse() const {
+        throw usage_failure(fmt::format("its Arrow type '{}' is not a number, a boolean, a string or a date", format_));
+    }
+
+    template <class Convert>
+    void fill_piece(std::size_t first, std::size_t last, Convert convert) {
+        const bool has_nulls = rows_.may_have_nulls();
+        for (std::size_t row = first; row < last; ++row)
+            cells_[row] = has_nulls && !rows_.bit(0, row) ? cell() : cell(convert(row));
+        types_ |= types_of({cells_ + first, last - first}).bits();
+    }
+
+    template <class Convert>
+    void fill(Convert convert) {
+        parallel_for(rows_.count, rows_per_piece,
+                     [&](std::size_t first, std::size_t last) { fill_piece(first, last, convert); });
+    }
+
+    template <class Element, class Convert>
+    void map(Convert convert) {
+        fill(
+            [convert, elements = rows_.elements<Element>()](std::size_t row) { return convert(load(elements + row)); });
+    }
+
+    /// One piece for each thread, since each piece stores a text again.
+    template <class View>
+    void fill_texts(View view) {
+        const std::size_t grain = std::max(rows_per_piece, rows_.count / thread_count() + 1);
+        parallel_for(rows_.count, grain, [&](std::size_t first, std::size_t last) {
+            text_sharer shared(texts_);
+            fill_piece(first, last, [&](std::size_t row) {
+                const std::string_view text = view(row);
+                const auto error = how_.errors_by_name && text.starts_with('#') ? error_named(text) : std::nullopt;
+                return error && to_string(*error) == text ? cell(*error) : shared.add(text);
+            });
+        });
+    }
+
+    template <class Offset>
+    void read_texts() {
+        const Offset* offsets = rows_.elements<Offset>();
+        const auto* bytes = static_cast<const char*>(rows_.array->buffers[2]);
+        fill_texts([&](std::size_t row) {
+            return std::string_view(bytes + load(offsets + row), bytes + load(offsets + row + 1));
+        });
+    }
+
+    void read_text_views() {
+        const text_view* views = rows_.elements<text_view>();
+        fill_texts([&](std::size_t row) {
+            const text_view view = load(views + row);
+            const char* start = view.length <= text_view::longest_inline
+                                    ? reinterpret_cast<const char*>(views + row) + sizeof view.length
+                                    : static_cast<const char*>(rows_.array->buffers[2 + view.buffer]) + view.offset;
+            return std::string_view(start, view.length);
+        });
+    }
+
+    void read_dictionary() {
+        const chunk entries = chunk::whole(*rows_.array->dictionary);
+        std::vector<cell> meanings(entries.count);
+        read_cells(*type_.dictionary, entries, how_, texts_, meanings.data());
+        const auto meaning = [&](auto index) {
+            if (static_cast<std::uint64_t>(index) < meanings.size()) return meanings[index];
+            throw usage_failure(fmt::format("it has the index {} into a dictionary of {}", index, meanings.size()));
+        };
+        if (!with_integer_type(format_, [&](auto zero) { map<decltype(zero)>(meaning); })) refuse();
+    }
+
+    void read_decimals() {
+        int scale = 0, bits = 128;
+        if (std::sscanf(type_.format, "d:%*d,%d,%d", &scale, &bits) < 1) refuse();
+        const auto convert = [scale, power = std::pow(10.0, scale)](__int128_t digits) {
+            return from_decimal(digits, scale, power);
+        };
+        if (bits == 32) return map<std::int32_t>(convert);
+        if (bits == 64) return map<std::int64_t>(convert);
+        if (bits == 128) return map<__int128_t>(convert);
+        refuse();
+    }
+
+    void read_times() {
+        const char kind = format_[1], unit = format_[2];
+        if (kind == 'i') refuse();
+        const std::int64_t day = unit == 'D' ? 1 : ticks_in_day(unit);
+        const auto map_ticks = [&](auto convert) {
+            const bool is_narrow = unit == 'D' || (kind == 't' && (unit == 's' || unit == 'm'));
+            is_narrow ? map<std::int32_t>(convert) : map<std::int64_t>(convert);
+        };
+        if (kind == 't' || kind == 'D')
+            return map_ticks(
+                [day](std::int64_t ticks) { return static_cast<double>(ticks) / static_cast<double>(day); });
+        const serial_clock clock(day, format_.substr(std::min<std::size_t>(4, format_.size())),
+                                 how_.dates_from_1904 ? date_system::from_1904 : date_system::from_1900);
+        map_ticks([&](std::int64_t ticks) { return clock.serial(ticks); });
+    }
+
+    /// What `arrow_type::mixed` wrote.
+    void read_mixed() {
+        std::vector<cell> merged(rows_.count), field(rows_.count);
+        for (std::int64_t index = 0; index < type_.n_children; ++index) {
+            const ArrowSchema& child = *type_.children[index];
+            const std::string_view name = child.name != nullptr ? child.name : "";
+            if (name != "number" && name != "boolean" && name != "text" && name != "error") refuse();
+            read_cells(child, rows_.field(index), {.errors_by_name = name == "error"}, texts_, field.data());
+            std::ranges::transform(field, merged, merged.begin(),
+                                   [](cell own, cell other) { return own.is_blank() ? other : own; });
+        }
+        fill([&](std::size_t row) { return merged[row]; });
+    }
+
+    const ArrowSchema& type_;
+    const std::string_view format_;
+    const chunk rows_;
+    const arrow_reading how_;
+    text_pool& texts_;
+    cell* const cells_;
+    std::atomic<std::uint8_t> types_ = 0;
+};
+
+}  // namespace
+
+type_set read_cells(const ArrowSchema& type, const chunk& rows, const arrow_reading& how, text_pool& texts,
+                    cell* cells) {
+    return rows.count == 0 ? type_set() : reader(type, rows, how, texts, cells).read();
+}
+
+}  // namespace filldown::arrow

@@ -1,0 +1,39 @@
+// Turns the values of one Arrow array into cells.
+#pragma once
+
+#include <span>
+
+#include "filldown/arrow.hpp"
+#include "value/text_pool.hpp"
+
+namespace filldown::arrow {
+
+/// Some rows of an array.
+struct chunk {
+    const ArrowArray* array;
+    std::size_t first;  ///< From the start of its buffers, so the array's own offset is in it.
+    std::size_t count;
+
+    static chunk whole(const ArrowArray& array) {
+        return {&array, static_cast<std::size_t>(array.offset), static_cast<std::size_t>(array.length)};
+    }
+    /// The same rows of one of a struct's fields.
+    chunk field(std::size_t index) const {
+        return {array->children[index], first + static_cast<std::size_t>(array->children[index]->offset), count};
+    }
+    template <class Element>
+    const Element* elements(std::size_t buffer = 1) const {
+        return static_cast<const Element*>(array->buffers[buffer]) + first;
+    }
+    bool bit(std::size_t buffer, std::size_t row) const {
+        return (static_cast<const std::uint8_t*>(array->buffers[buffer])[(first + row) / 8] >> (first + row) % 8 & 1) !=
+               0;
+    }
+    bool may_have_nulls() const { return array->null_count != 0 && array->buffers[0] != nullptr; }
+};
+
+/// Writes `rows.count` cells, and returns their types. Throws usage_failure for a type that has no spreadsheet value.
+type_set read_cells(const ArrowSchema& type, const chunk& rows, const arrow_reading& how, text_pool& texts,
+                    cell* cells);
+
+}  // namespace filldown::arrow

@@ -1,0 +1,48 @@
+#include "api/formula_reach.hpp"
+
+#include <algorithm>
+
+#include "functions/function.hpp"
+#include "workbook/calculation.hpp"
+#include "workbook/graph/precedents.hpp"
+
+namespace filldown {
+namespace {
+
+template <class Test>
+bool any_part(const expression& whole, Test is_wanted) {
+    return is_wanted(whole) ||
+           std::ranges::any_of(whole.operands, [&](const expression& part) { return any_part(part, is_wanted); });
+}
+
+bool is_in_other_table(const expression& part) {
+    return part.kind == expression_kind::reference && part.target.last_sheet > 0;
+}
+
+bool depends_on_position(const expression& part, bool is_seeded) {
+    if (is_in_other_table(part)) return !part.target.first_row.absolute || !part.target.last_row.absolute;
+    if (part.callee == nullptr) return false;
+    const std::string_view name = part.callee->name;
+    return name == "ROW" || (is_seeded && name.starts_with("RAND")) ||
+           (name == "SINGLE" && any_part(part, is_in_other_table));
+}
+
+}  // namespace
+
+void mark_columns_read(const book& cells, const run& formulas, std::vector<bool>& is_read) {
+    const dependencies needs = find_dependencies(*formulas.formula, cells);
+    if (needs.reads_anywhere) is_read.assign(is_read.size(), true);
+    for (const precedent& each : needs.precedents) {
+        const area read = cells.resolve(each.target, formulas.cells.corner());
+        if (read.sheet != formulas.cells.sheet) continue;
+        const std::size_t end = std::min<std::size_t>(read.last_column + 1, is_read.size());
+        for (std::size_t column = read.first_column; column < end; ++column) is_read[column] = true;
+    }
+}
+
+bool is_row_local(const book& cells, const run& formulas, bool is_seeded) {
+    return reads_only_own_row(cells, formulas) &&
+           !any_part(*formulas.formula, [&](const expression& part) { return depends_on_position(part, is_seeded); });
+}
+
+}  // namespace filldown

@@ -1,0 +1,30 @@
+#include "support/process.hpp"
+
+#include <pthread.h>
+
+#include <atomic>
+#include <random>
+
+namespace filldown {
+namespace {
+
+std::uint64_t first_seed() {
+    std::random_device source;
+    return std::uint64_t{source()} << 32 | source();
+}
+
+std::atomic<std::uint32_t> depth = 0;
+std::atomic<std::uint64_t> next_seed = first_seed();
+
+[[maybe_unused]] const int registered = pthread_atfork(nullptr, nullptr, [] {
+    ++depth;
+    next_seed = first_seed();
+});
+
+}  // namespace
+
+std::uint32_t fork_depth() { return depth.load(std::memory_order_relaxed); }
+
+std::uint64_t fresh_seed() { return next_seed++; }
+
+}  // namespace filldown
