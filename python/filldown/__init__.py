@@ -1,0 +1,38 @@
+"""Excel formulas over columns, workbooks and sweeps, on the CPU or on a GPU."""
+
+try:
+    from filldown._native import EngineFailure, Error, Failure, FormulaFailure, UsageFailure
+except ImportError:
+    from filldown_command import require_system_libraries
+
+    require_system_libraries()
+    raise
+
+from filldown._columns import Column, Value, error_codes
+from filldown._engine import Device, Engine, Report, engines
+from filldown._formula import Formula, compile, evaluate
+from filldown._tables import keep
+from filldown._workbook import Problem, Sweep, Workbook, load
+
+__all__ = [
+    "Column",
+    "Device",
+    "Engine",
+    "EngineFailure",
+    "Error",
+    "Failure",
+    "Formula",
+    "FormulaFailure",
+    "Problem",
+    "Report",
+    "Sweep",
+    "UsageFailure",
+    "Value",
+    "Workbook",
+    "compile",
+    "engines",
+    "error_codes",
+    "evaluate",
+    "keep",
+    "load",
+]

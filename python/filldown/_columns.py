@@ -1,0 +1,199 @@
+"""One column of any family to and from the library's own."""
+
+import sys
+from collections.abc import Sequence
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from filldown import _native
+from filldown._native import ColumnType, Error, ErrorPolicy, UsageFailure
+
+Value: TypeAlias = float | bool | str | Error | None
+TypeName: TypeAlias = Literal["number", "boolean", "text", "mixed"]
+ErrorHandling: TypeAlias = Literal["keep", "null", "raise"]
+
+_POLICIES = {"keep": None, "null": ErrorPolicy.null, "raise": ErrorPolicy.refuse}
+_FLOAT64 = np.dtype(np.float64)
+_NUMBER_FORMATS = {np.dtype(code): arrow for code, arrow in zip("bBhHiIqQefd", "cCsSiIlLefg", strict=True)}
+_TIME_UNITS = {"s": "s", "ms": "m", "us": "u", "ns": "n"}
+
+
+class Column:
+    """A column that the library holds: every value keeps its type, and it stays on a device once it is there."""
+
+    def __init__(self, values: Any) -> None:
+        """Copies an array, a series or a list."""
+        self._native: _native.Column = values if isinstance(values, _native.Column) else READER.read(values).kept()
+
+    def __len__(self) -> int:
+        return len(self._native)
+
+    def __getitem__(self, row: int) -> Value:
+        return self._native.at(range(len(self))[row])
+
+    def to_list(self) -> list[Value]:
+        return self._native.to_objects()
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
+        if copy is False:
+            raise ValueError("a Column never changes, so an array of its values is a copy")
+        return np.array(self.to_list() if self._native.has_blanks() else Writer().to_numpy(self._native), dtype)
+
+    def __arrow_c_array__(self, requested_schema: object = None) -> tuple[object, object]:
+        return self._native.to_capsules(self._native.type())
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Column, (self.to_list(),)
+
+    def __repr__(self) -> str:
+        return f"<filldown.Column of {len(self)} rows>"
+
+
+def is_instance(given: object, module: str, name: str) -> bool:
+    """Without importing a library that the caller does not use."""
+    return isinstance(given, getattr(sys.modules.get(module), name, ()))
+
+
+def speaks_arrow(given: object) -> bool:
+    return hasattr(given, "__arrow_c_stream__") or hasattr(given, "__arrow_c_array__")
+
+
+class Reader:
+    """Reads each family by its own idea of a missing value."""
+
+    def __init__(self, dates_from_1904: bool = False) -> None:
+        self.plain = _native.Reading(dates_from_1904=dates_from_1904)
+        self.pandas = _native.Reading(nan_is_blank=True, dates_from_1904=dates_from_1904)
+        self.arrow = _native.Reading(errors_by_name=True, dates_from_1904=dates_from_1904)
+
+    def read(self, values: Any) -> _native.Column:
+        if isinstance(values, np.ndarray):
+            return _read_array(values, self.plain)
+        if isinstance(values, Column):
+            return values._native
+        if is_instance(values, "pandas", "Series"):
+            return self._read_series(values)
+        if speaks_arrow(values):
+            return _native.Column.from_arrow(values, self.arrow)
+        if isinstance(values, Sequence) and not isinstance(values, str | bytes):
+            return _native.Column.from_objects(list(values), self.plain)
+        if hasattr(values, "__array__"):
+            return _read_array(np.asarray(values), self.plain)
+        raise TypeError(f"a column is an array, a series or a list, not {type(values).__name__}")
+
+    def _read_series(self, series: Any) -> _native.Column:
+        if isinstance(series.dtype, np.dtype):
+            return _read_array(series.to_numpy(), self.pandas)
+        if series.dtype.kind == "M" and hasattr(series.dtype, "tz"):
+            return _read_array(series.dt.tz_localize(None).to_numpy(), self.pandas)
+        is_of_strings = series.dtype.name == "category" and series.cat.categories.inferred_type == "string"
+        if "pyarrow" in sys.modules and (is_of_strings or hasattr(series.array, "__arrow_array__")):
+            return _native.Column.from_arrow(sys.modules["pyarrow"].array(series), self.pandas)
+        return _read_array(series.to_numpy(object), self.pandas)
+
+
+READER = Reader()
+
+
+def _bitmap(flags: Any) -> NDArray[np.uint8]:
+    return np.packbits(flags, bitorder="little")
+
+
+def _read_array(values: NDArray[Any], how: _native.Reading) -> _native.Column:
+    if values.ndim != 1:
+        raise UsageFailure(f"a column has one dimension, and this array has {values.ndim}")
+    if values.dtype is _FLOAT64 and type(values) is np.ndarray:
+        return _native.Column.from_buffers("g", len(values), np.ascontiguousarray(values), None, how)
+    kind = values.dtype.kind
+    if kind in "OUT":
+        return _native.Column.from_objects(values.tolist(), how)
+
+    missing = np.ma.getmask(values)
+    data = np.ascontiguousarray(values, values.dtype.newbyteorder("="))
+    if kind == "b":
+        layout, data = "b", _bitmap(data)
+    elif kind in "Mm":
+        missing = missing | np.isnat(data)
+        layout, data = _as_ticks(data)
+    elif data.dtype in _NUMBER_FORMATS:
+        layout = _NUMBER_FORMATS[data.dtype]
+    else:
+        raise UsageFailure(f"its type {values.dtype} is not a number, a boolean, a string or a date")
+    return _native.Column.from_buffers(layout, len(values), data, _bitmap(~missing) if missing.any() else None, how)
+
+
+def _as_ticks(times: NDArray[Any]) -> tuple[str, NDArray[np.int64]]:
+    given = np.datetime_data(times.dtype)[0]
+    unit = given if given in _TIME_UNITS else "s"
+    layout = f"ts{_TIME_UNITS[unit]}:" if times.dtype.kind == "M" else f"tD{_TIME_UNITS[unit]}"
+    return layout, times.astype(f"{times.dtype.kind}8[{unit}]", copy=False).view(np.int64)
+
+
+class _ArrowArray:
+    def __init__(self, values: _native.Column, kind: ColumnType) -> None:
+        self._values, self._kind = values, kind
+
+    def __arrow_c_array__(self, requested_schema: object = None) -> tuple[object, object]:
+        return self._values.to_capsules(self._kind)
+
+
+def _objects(values: _native.Column) -> NDArray[np.object_]:
+    return np.fromiter(values.to_objects(), object, len(values))
+
+
+class Writer:
+    """Gives results the type that was asked for, in each family."""
+
+    def __init__(self, dtype: TypeName | None = None, errors: ErrorHandling = "keep") -> None:
+        if dtype is not None and dtype not in ColumnType.__members__:
+            raise UsageFailure(f"dtype is 'number', 'boolean', 'text' or 'mixed', not {dtype!r}")
+        if errors not in _POLICIES:
+            raise UsageFailure(f"errors is 'keep', 'null' or 'raise', not {errors!r}")
+        self._type = None if dtype is None else ColumnType[dtype]
+        self._policy = _POLICIES[errors]
+
+    def _settle(self, values: _native.Column) -> tuple[_native.Column, ColumnType]:
+        if self._policy is not None:
+            values = values.with_errors(self._policy)
+        kind = values.type()
+        if self._type is None or self._type is kind:
+            return values, kind
+        return _native.Column.from_arrow(_ArrowArray(values, self._type), READER.arrow), self._type
+
+    def to_column(self, values: _native.Column) -> Column:
+        return Column(values if self._type is None and self._policy is None else self._settle(values)[0])
+
+    def to_arrow(self, values: _native.Column) -> _ArrowArray:
+        return _ArrowArray(*self._settle(values))
+
+    def to_numpy(self, values: _native.Column) -> NDArray[Any]:
+        """A NaN is an error, so blanks are masked."""
+        values, kind = self._settle(values)
+        if kind is not ColumnType.number and kind is not ColumnType.boolean:
+            return _objects(values)
+        numbers = values.to_numbers()
+        array = numbers if kind is ColumnType.number else numbers == 1
+        if values.has_blanks():
+            return np.ma.MaskedArray(array, np.isnan(numbers) & (values.error_codes() == 0))
+        return array
+
+    def to_pandas(self, values: _native.Column) -> NDArray[Any]:
+        """A NaN is a missing value, so errors are objects."""
+        values, kind = self._settle(values)
+        if kind is ColumnType.number and not values.has_errors():
+            return values.to_numbers()
+        if kind is ColumnType.boolean and not values.has_blanks():
+            return values.to_numbers() == 1
+        return _objects(values)
+
+
+def error_codes(result: Any) -> NDArray[np.uint8]:
+    """For each row of a result, the `value` of its Error, or 0."""
+    codes = READER.read(result).error_codes()
+    if not codes.any() or (numbers := np.asarray(result)).dtype != _FLOAT64:
+        return codes
+    # A formula reads any NaN as #NUM!, but one that filldown wrote still says which error it was.
+    marked = numbers.view(np.uint64) ^ np.uint64(_native.error_nan_bits)
+    return np.where((codes != 0) & (marked >= 1) & (marked <= len(Error)), marked.astype(np.uint8), codes)

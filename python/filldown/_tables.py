@@ -1,0 +1,179 @@
+"""A table of any family: where its columns come from, and what its results become."""
+
+import abc
+import sys
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+
+from filldown import _native
+from filldown._columns import READER, Column, Reader, Writer, is_instance, speaks_arrow
+from filldown._native import UsageFailure
+
+
+class Table(abc.ABC):
+    data: Any
+    reader: Reader
+    names: list[str]
+    rows: int
+
+    def fetch(self, index: int) -> _native.Column:
+        try:
+            return self.reader.read(self.values(index))
+        except (TypeError, UsageFailure) as wrong:
+            raise type(wrong)(f"the column '{self.names[index]}' cannot be read: {wrong}") from None
+
+    def fetch_all(self) -> list[tuple[str, _native.Column]]:
+        return [(name, self.fetch(index)) for index, name in enumerate(self.names)]
+
+    def appended(self, names: list[str], results: list[_native.Column], writer: Writer) -> Any:
+        if taken := set(names).intersection(self.names):
+            raise UsageFailure(f"the table already has a column '{min(taken)}'")
+        return self.with_columns({name: self.result(each, writer) for name, each in zip(names, results, strict=True)})
+
+    @abc.abstractmethod
+    def values(self, index: int) -> Any:
+        """One of its columns, as it is."""
+
+    @abc.abstractmethod
+    def result(self, values: _native.Column, writer: Writer) -> Any:
+        """A column of the same family."""
+
+    @abc.abstractmethod
+    def with_columns(self, added: dict[str, Any]) -> Any:
+        """A new table of the same family."""
+
+
+class _Arrays(Table):
+    def __init__(self, data: Mapping[Any, Any], reader: Reader) -> None:
+        self.data, self.reader = data, reader
+        self.names = list(map(str, data))
+        self._columns = list(data.values())
+        try:
+            lengths = list(map(len, self._columns))
+        except TypeError:
+            raise TypeError("each of a table's columns is an array, a series or a list") from None
+        if not lengths:
+            raise UsageFailure("a table needs at least one column")
+        self.rows = lengths[0]
+        if lengths.count(self.rows) < len(lengths):
+            name, rows = next(each for each in zip(self.names, lengths, strict=True) if each[1] != self.rows)
+            raise UsageFailure(f"the column '{name}' has {rows} rows, and '{self.names[0]}' has {self.rows}")
+
+    def values(self, index: int) -> Any:
+        return self._columns[index]
+
+    def result(self, values: _native.Column, writer: Writer) -> Any:
+        return writer.to_column(values) if Column in map(type, self._columns) else writer.to_numpy(values)
+
+    def with_columns(self, added: dict[str, Any]) -> Any:
+        return {**self.data, **added}
+
+
+class _Pandas(Table):
+    def __init__(self, data: Any, reader: Reader) -> None:
+        self.data, self.reader = data, reader
+        self._labels = data.columns.tolist()
+        self.names, self.rows = list(map(str, self._labels)), len(data)
+
+    def values(self, index: int) -> Any:
+        return self.data[self._labels[index]] if self.data.columns.is_unique else self.data.iloc[:, index]
+
+    def result(self, values: _native.Column, writer: Writer) -> Any:
+        return sys.modules["pandas"].Series(writer.to_pandas(values), self.data.index, copy=False)
+
+    def with_columns(self, added: dict[str, Any]) -> Any:
+        extended = self.data.copy(deep=False)
+        for name, series in added.items():
+            extended[name] = series
+        return extended
+
+
+class _Polars(Table):
+    def __init__(self, data: Any, reader: Reader) -> None:
+        self.data, self.reader, self.names, self.rows = data, reader, data.columns, data.height
+
+    def values(self, index: int) -> Any:
+        return self.data.to_series(index)
+
+    def result(self, values: _native.Column, writer: Writer) -> Any:
+        return sys.modules["polars"].Series(writer.to_arrow(values))
+
+    def with_columns(self, added: dict[str, Any]) -> Any:
+        return self.data.hstack([series.alias(name) for name, series in added.items()])
+
+
+class _PyArrow(Table):
+    def __init__(self, data: Any, reader: Reader) -> None:
+        self.data, self.reader, self.names, self.rows = data, reader, data.schema.names, data.num_rows
+
+    def values(self, index: int) -> Any:
+        return self.data.column(index)
+
+    def result(self, values: _native.Column, writer: Writer) -> Any:
+        return sys.modules["pyarrow"].array(writer.to_arrow(values))
+
+    def with_columns(self, added: dict[str, Any]) -> Any:
+        extended = self.data
+        for name, array in added.items():
+            extended = extended.append_column(name, array)
+        return extended
+
+
+class _Capsule(Table):
+    """Any other source of Arrow data. Its family is not known here, so it gets Columns."""
+
+    def __init__(self, data: Any, reader: Reader) -> None:
+        self._source = _native.ArrowTable.from_arrow(data, reader.arrow)
+        self.names, self.rows = self._source.names, self._source.rows
+
+    def fetch(self, index: int) -> _native.Column:
+        return self._source.fetch(index)
+
+    def values(self, index: int) -> Any:
+        return Column(self.fetch(index))
+
+    def result(self, values: _native.Column, writer: Writer) -> Any:
+        return writer.to_column(values)
+
+    def with_columns(self, added: dict[str, Any]) -> Any:
+        return {name: self.values(index) for index, name in enumerate(self.names)} | added
+
+
+def as_table(data: Any, reader: Reader = READER) -> Table:
+    if isinstance(data, (dict, Mapping)):
+        return _Arrays(data, reader)
+    if is_instance(data, "pandas", "DataFrame"):
+        return _Pandas(data, reader)
+    if is_instance(data, "polars", "DataFrame"):
+        return _Polars(data, reader)
+    if is_instance(data, "pyarrow", "Table") or is_instance(data, "pyarrow", "RecordBatch"):
+        return _PyArrow(data, reader)
+    if isinstance(data, np.ndarray) and data.dtype.names:
+        return _Arrays({name: data[name] for name in data.dtype.names}, reader)
+    if speaks_arrow(data):
+        return _Capsule(data, reader)
+    raise TypeError(f"a table is a dict of columns, or a pandas, Polars or Arrow table, not {type(data).__name__}")
+
+
+def is_partitions(data: Any) -> bool:
+    """Whether it is an iterator of tables, as Spark's mapInArrow passes."""
+    return type(data) is not dict and isinstance(data, Iterator) and not speaks_arrow(data)
+
+
+def is_in_partition_task() -> bool:
+    """Whether Dask or Spark is calling, even through the user's own function. Dask says so in no other way."""
+    if "dask" not in sys.modules and "pyspark" not in sys.modules:
+        return False
+    frame: Any = sys._getframe()
+    while frame is not None:
+        if str(frame.f_globals.get("__package__")).partition(".")[0] in ("dask", "pyspark"):
+            return True
+        frame = frame.f_back
+    return False
+
+
+def keep(data: Any) -> dict[str, Column]:
+    """Copies a table into Columns, which stay on a device between calls. So do the results of formulas over them."""
+    return {name: Column(values.kept()) for name, values in as_table(data).fetch_all()}

@@ -1,0 +1,169 @@
+// Python's objects to and from values.
+#include "bindings.hpp"
+
+// Python.h must come first.
+#include <datetime.h>
+#include <nanobind/ndarray.h>
+
+#include <chrono>
+#include <cmath>
+#include <unordered_map>
+
+#include "io/arrow/serials.hpp"
+
+namespace filldown::python {
+namespace {
+
+namespace chrono = std::chrono;
+
+constexpr std::int64_t microseconds_in_day = chrono::microseconds(chrono::days(1)).count();
+constexpr std::size_t most_texts_shared = 1 << 16;
+
+std::int64_t microseconds_of(int hours, int minutes, int seconds, int microseconds) {
+    return ((hours * std::int64_t{60} + minutes) * 60 + seconds) * 1'000'000 + microseconds;
+}
+
+double in_days(std::int64_t microseconds) { return static_cast<double>(microseconds) / microseconds_in_day; }
+
+class object_reader {
+public:
+    explicit object_reader(const arrow_reading& how)
+        : nan_is_blank_(how.nan_is_blank),
+          clock_(microseconds_in_day, "", how.dates_from_1904 ? date_system::from_1904 : date_system::from_1900) {}
+
+    value read(nb::handle given) const {
+        PyObject* const object = given.ptr();
+        if (given.is_none()) return blank();
+        if (PyUnicode_Check(object)) return read_text(object);
+        if (PyBool_Check(object)) return object == Py_True;
+        if (PyFloat_Check(object) || PyLong_Check(object)) return read_number(object);
+        if (nb::isinstance<error_code>(given)) return nb::cast<error_code>(given);
+
+        const std::string_view type = Py_TYPE(object)->tp_name;
+        if (type.ends_with("NAType") || type.ends_with("NaTType")) return blank();
+        if (PyDate_Check(object)) return read_date(object);
+        if (PyTime_Check(object)) {
+            return in_days(microseconds_of(PyDateTime_TIME_GET_HOUR(object), PyDateTime_TIME_GET_MINUTE(object),
+                                           PyDateTime_TIME_GET_SECOND(object),
+                                           PyDateTime_TIME_GET_MICROSECOND(object)));
+        }
+        if (PyDelta_Check(object)) {
+            return PyDateTime_DELTA_GET_DAYS(object) +
+                   in_days(microseconds_of(0, 0, PyDateTime_DELTA_GET_SECONDS(object),
+                                           PyDateTime_DELTA_GET_MICROSECONDS(object)));
+        }
+        if (type == "numpy.datetime64") return read(given.attr("astype")("M8[us]").attr("item")());
+        if (type == "numpy.timedelta64") return read(given.attr("astype")("m8[us]").attr("item")());
+        if (type.starts_with("numpy.bool")) return PyObject_IsTrue(object) == 1;
+        if (PyNumber_Check(object) != 0) return read_number(object);
+        throw nb::type_error(("a cell cannot hold an object of type " + std::string(type)).c_str());
+    }
+
+private:
+    static value read_text(PyObject* text) {
+        Py_ssize_t length = 0;
+        const char* bytes = PyUnicode_AsUTF8AndSize(text, &length);
+        if (bytes == nullptr) throw nb::python_error();
+        return std::string(bytes, length);
+    }
+
+    value read_number(PyObject* object) const {
+        const double number = PyFloat_AsDouble(object);
+        if (number == -1 && PyErr_Occurred() != nullptr) throw nb::python_error();
+        return nan_is_blank_ && std::isnan(number) ? value(blank()) : value(number);
+    }
+
+    /// One with a time zone is taken as its own clock shows it.
+    value read_date(PyObject* date) const {
+        const chrono::sys_days day =
+            chrono::year(PyDateTime_GET_YEAR(date)) / PyDateTime_GET_MONTH(date) / PyDateTime_GET_DAY(date);
+        std::int64_t ticks = day.time_since_epoch().count() * microseconds_in_day;
+        if (PyDateTime_Check(date)) {
+            ticks += microseconds_of(PyDateTime_DATE_GET_HOUR(date), PyDateTime_DATE_GET_MINUTE(date),
+                                     PyDateTime_DATE_GET_SECOND(date), PyDateTime_DATE_GET_MICROSECOND(date));
+        }
+        const cell serial = clock_.serial(ticks);
+        return serial.is_number() ? value(serial.number()) : value(serial.error());
+    }
+
+    bool nan_is_blank_;
+    arrow::serial_clock clock_;
+};
+
+column from_objects(const nb::list& objects, const arrow_reading& how) {
+    const object_reader reader(how);
+    std::vector<value> values;
+    values.reserve(objects.size());
+    for (const nb::handle each : objects) values.push_back(reader.read(each));
+    const nb::gil_scoped_release released;
+    return values;
+}
+
+/// Equal texts share one object.
+nb::list to_objects(const column& values) {
+    nb::list objects;
+    std::unordered_map<std::string, nb::object> texts;
+    for (std::size_t row = 0; row < values.size(); ++row) {
+        const value each = values[row];
+        const std::string* text = std::get_if<std::string>(&each);
+        const auto known = text != nullptr ? texts.find(*text) : texts.end();
+        const nb::object made = known != texts.end() ? known->second : to_python(each);
+        if (text != nullptr && known == texts.end() && texts.size() < most_texts_shared) texts.emplace(*text, made);
+        objects.append(made);
+    }
+    return objects;
+}
+
+nb::ndarray<nb::numpy, std::uint8_t> error_codes(const column& values) {
+    auto* codes = new std::uint8_t[values.size()];
+    const nb::capsule owner(codes, [](void* held) noexcept { delete[] static_cast<std::uint8_t*>(held); });
+    for (std::size_t row = 0; row < values.size(); ++row)
+        codes[row] =
+            values.type(row) == value_type::error ? static_cast<std::uint8_t>(std::get<error_code>(values[row])) : 0;
+    return {codes, {values.size()}, owner};
+}
+
+void bind_errors(nb::module_& module) {
+    constexpr const char* names[] = {"NULL",         "DIV0",  "VALUE",   "REF",     "NAME",    "NUM",   "NA",
+                                     "GETTING_DATA", "SPILL", "CONNECT", "BLOCKED", "UNKNOWN", "FIELD", "CALC"};
+    nb::enum_<error_code> errors(module, "Error", "An error value. Its `value` is what ERROR.TYPE gives.");
+    std::uint8_t code = 0;
+    for (const char* name : names) errors.value(name, static_cast<error_code>(++code));
+    module.attr("error_nan_bits") = cell_bits::error;
+    errors.def("__str__", [](error_code error) { return to_string(error); });
+}
+
+}  // namespace
+
+nb::object to_python(const value& given) {
+    return std::visit(
+        []<class Held>(const Held& held) -> nb::object {
+            if constexpr (std::same_as<Held, blank>) {
+                return nb::none();
+            } else {
+                return nb::cast(held);
+            }
+        },
+        given);
+}
+
+void bind_values(nb::module_& module, nb::class_<column>& columns) {
+    PyDateTime_IMPORT;
+    bind_errors(module);
+    columns.def_static("from_objects", from_objects)
+        .def("to_objects", to_objects)
+        .def("error_codes", error_codes)
+        .def("at",
+             [](const column& values, std::size_t row) {
+                 if (row >= values.size()) throw nb::index_error();
+                 return to_python(values[row]);
+             })
+        .def("__len__", &column::size)
+        .def("kept", &column::kept, without_gil())
+        .def(
+            "has_blanks", [](const column& values) { return values.contains(value_type::blank); }, without_gil())
+        .def(
+            "has_errors", [](const column& values) { return values.contains(value_type::error); }, without_gil());
+}
+
+}  // namespace filldown::python

@@ -1,0 +1,160 @@
+"""Columns of every family and type, in and out."""
+
+import datetime as dt
+import decimal
+import gc
+import weakref
+from typing import Any
+
+import filldown
+import numpy as np
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pytest
+from filldown import Column, Error
+
+FAMILIES = {"dict": dict, "pandas": pd.DataFrame, "polars": pl.DataFrame, "table": pa.table, "batch": pa.record_batch}
+in_every_family = pytest.mark.parametrize("family", FAMILIES.values(), ids=list(FAMILIES))
+NOON = dt.datetime(2024, 2, 29, 12)
+LONG = "longer than the twelve bytes of a view"
+INTEGERS = ["int8", "uint8", "int16", "uint16", "int32", "uint32", "int64", "uint64"]
+
+
+@pytest.mark.parametrize(
+    ("family", "result"),
+    list(zip(FAMILIES.values(), [np.ndarray, pd.Series, pl.Series, pa.Array, pa.Array], strict=True)),
+)
+def test_the_same_family_comes_out(family: Any, result: type) -> None:
+    data = family({"price": [1.5, 2.0], "qty": [2, 5], "name": ["a", "é"]})
+    totals = filldown.evaluate("[@price]*[@qty]", data)
+    assert isinstance(totals, result)
+    assert Column(totals).to_list() == [3, 10]
+    wider = filldown.evaluate({"label": "UPPER([@name])", "is_a": '[@label]="A"'}, data)
+    assert type(wider) is type(data)
+    assert Column(wider["label"]).to_list() == ["A", "É"]
+    assert [type(each) for each in Column(wider["is_a"]).to_list()] == [bool, bool]
+
+
+@in_every_family
+@pytest.mark.parametrize("formula", ["1/[@x]", "1/[@x]>0", '1/[@x]&"!"', 'IF([@x]>1,"big",1/[@x])'])
+def test_an_error_that_is_fed_back_is_an_error(family: Any, formula: str) -> None:
+    data = filldown.evaluate({"y": formula}, family({"x": [1.0, 0.0, 2.0]}))
+    assert filldown.error_codes(data["y"]).tolist() == [0, Error.DIV0.value, 0]
+    assert Column(filldown.evaluate("ISERROR([@y])", data)).to_list() == [False, True, False]
+
+
+@in_every_family
+def test_missing_values_are_blanks(family: Any) -> None:
+    data = family({"x": [1.0, None], "s": [None, "a"], "d": [NOON, None], "b": [None, True]})
+    blanks = filldown.evaluate("ISBLANK([@x])+2*ISBLANK([@s])+4*ISBLANK([@d])+8*ISBLANK([@b])", data)
+    assert Column(blanks).to_list() == [10, 5]
+
+
+@in_every_family
+def test_errors_and_types_on_request(family: Any) -> None:
+    data = family({"x": [1.0, 0.0]})
+    assert Column(filldown.evaluate("1/[@x]", data, errors="null")).to_list() == [1, None]
+    assert Column(filldown.evaluate("[@x]/2", data, dtype="text")).to_list() == ["0.5", "0"]
+    with pytest.raises(filldown.Failure, match="index 1 is #DIV/0!"):
+        filldown.evaluate("1/[@x]", data, errors="raise")
+    with pytest.raises(filldown.Failure, match="not a number"):
+        filldown.evaluate('"a"', data, dtype="number")
+
+
+@pytest.mark.parametrize("name", [*INTEGERS, "float16", "float32", "float64"])
+def test_numbers_of_every_width(name: str) -> None:
+    numbers = np.arange(100).astype(name)
+    swapped = numbers.astype(numbers.dtype.newbyteorder())
+    for given in (numbers[3:], pa.array(numbers)[3:], swapped[3:], np.repeat(numbers, 2)[6::2]):
+        assert Column(given).to_list() == list(range(3, 100))
+
+
+@pytest.mark.parametrize(
+    ("kind", "given", "expected"),
+    [
+        (pa.bool_(), True, True),
+        (pa.string(), "é", "é"),
+        (pa.large_string(), "", ""),
+        (pa.string_view(), "short", "short"),
+        (pa.string_view(), LONG, LONG),
+        (pa.string(), "#N/A", Error.NA),
+        (pa.string(), "#n/a", "#n/a"),
+        (pa.dictionary(pa.int8(), pa.string()), "a", "a"),
+        (pa.float64(), float("nan"), Error.NUM),
+        (pa.decimal128(9, 2), decimal.Decimal("-19.99"), -19.99),
+        (pa.decimal128(38, 30), decimal.Decimal("0.3"), 0.3),
+        (pa.date32(), NOON.date(), 45351),
+        (pa.date32(), dt.date(1900, 2, 28), 59),
+        (pa.date32(), dt.date(1900, 3, 1), 61),
+        (pa.date32(), dt.date(1850, 1, 1), Error.NUM),
+        (pa.date64(), NOON.date(), 45351),
+        (pa.timestamp("ns"), NOON, 45351.5),
+        (pa.timestamp("s"), dt.datetime(1969, 12, 31, 18), 25568.75),
+        (pa.timestamp("us", "America/New_York"), dt.datetime(2024, 3, 1, 5), 45352),
+        (pa.timestamp("ms", "+06:00"), NOON, 45351.75),
+        (pa.time32("s"), dt.time(6), 0.25),
+        (pa.time64("us"), dt.time(6), 0.25),
+        (pa.duration("ms"), dt.timedelta(hours=36), 1.5),
+        (pa.null(), None, None),
+    ],
+)
+def test_arrow_types_with_nulls_offsets_and_chunks(kind: Any, given: Any, expected: Any) -> None:
+    array = pa.array([given, None, given] * 7, kind)
+    values = [expected, None, expected] * 7
+    assert Column(pa.chunked_array([array[10:], array[:0], array[1:5]])).to_list() == values[10:] + values[1:5]
+
+
+@pytest.mark.parametrize(
+    ("given", "expected"),
+    [
+        (np.array(["2024-02-29", "NaT"], "M8[D]"), [45351, None]),
+        (np.ma.masked_array([1.0, np.nan, 2.0], [True, False, False]), [None, Error.NUM, 2]),
+        (np.array(["a", "#N/A"]), ["a", "#N/A"]),
+        ([NOON, dt.time(6), np.datetime64(NOON, "ns"), np.int8(3), pd.NaT], [45351.5, 0.25, 45351.5, 3, None]),
+        (pd.Series([1, None], dtype="Int64"), [1, None]),
+        (pd.Series(["#N/A", None], dtype="category"), ["#N/A", None]),
+        (pd.Series([NOON]).dt.tz_localize("Asia/Tokyo"), [45351.5]),
+        (pl.Series(["a", None], dtype=pl.Categorical), ["a", None]),
+    ],
+)
+def test_each_family_s_own_types(given: Any, expected: list[Any]) -> None:
+    assert Column(given).to_list() == expected
+
+
+def test_a_late_nan_in_a_long_frame_is_a_blank() -> None:
+    numbers = np.ones(200_003)
+    numbers[[150_000, -1]] = np.nan
+    frame = pd.DataFrame({"x": numbers})
+    assert filldown.evaluate("[@x]+1", frame).sum() == 2 * len(frame) - 2
+    assert filldown.evaluate("IFERROR([@x]+1,100)", frame).sum() == 2 * len(frame) - 2
+
+
+def test_clean_float64_is_borrowed_and_given_back() -> None:
+    numbers = np.array([1.0, 2.0])
+    tables = [{"v": numbers}, pd.DataFrame({"v": numbers}, copy=False), pa.table({"v": numbers})]
+    formulas = [filldown.compile("SUM(other[v])", tables={"other": each}) for each in tables]
+    numbers[0] = 40
+    assert [formula({"x": [0]})[0] for formula in formulas] == [42] * 3
+    watched = weakref.ref(numbers)
+    del numbers, tables, formulas
+    gc.collect()
+    assert watched() is None
+
+
+def test_a_column_that_is_not_read_may_be_of_any_type() -> None:
+    table = pa.table({"lists": [[1], [2], [3]], "x": [1, 2, 3]}).slice(1)
+    for source in (lambda: table, table.to_reader):
+        assert Column(filldown.evaluate("B2*2", source())).to_list() == [4, 6]
+        with pytest.raises(filldown.UsageFailure, match="'lists' cannot be read"):
+            filldown.evaluate("A2", source())
+
+
+def test_bad_input_is_named() -> None:
+    assert len(filldown.evaluate("A2", {"x": np.array([])})) == 0
+    with pytest.raises(filldown.FormulaFailure, match="pricee"):
+        filldown.evaluate("[@pricee]", {"price": [1]})
+    with pytest.raises(ValueError, match="'b' has 2 rows"):
+        filldown.evaluate("A2", {"a": [1], "b": [1, 2]})
+    with pytest.raises(TypeError, match="'a' cannot be read"):
+        filldown.evaluate("A2", {"a": [object()]})

@@ -1,0 +1,46 @@
+"""Workbooks and sweeps."""
+
+import datetime
+import pickle
+from pathlib import Path
+
+import filldown
+import numpy as np
+import pandas as pd
+import pytest
+from filldown import Error, Workbook
+
+
+def test_edits_are_recalculated_and_saved(book: Workbook, tmp_path: Path) -> None:
+    book["rate"] = 0
+    book["C1"] = np.array([1, 2])
+    book["D1"] = datetime.date(2024, 2, 29)
+    book.set_value("D2", "=text")
+    book.save(tmp_path / "saved.xlsx")
+    for copy in (book, filldown.load(tmp_path / "saved.xlsx"), pickle.loads(pickle.dumps(book))):
+        assert copy["B1:D2"] == [[Error.DIV0, 1, 45351], [None, 2, "=text"]]
+        assert copy.formula("B1") == "=10/A1"
+
+
+def test_problems_are_named(book: Workbook, tmp_path: Path) -> None:
+    book["A1"] = "=B1"
+    assert book.problems()[0].cause == "circular reference"
+    with pytest.raises(filldown.UsageFailure, match="Nowhere"):
+        book["Nowhere!A1"]
+    with pytest.raises(filldown.Failure, match="absent.xlsx"):
+        filldown.load(tmp_path / "absent.xlsx")
+
+
+def test_a_sweep_leaves_the_workbook_as_it_was(book: Workbook) -> None:
+    results = book.sweep(pd.DataFrame({"rate": [1, 4, 0]}), ["Sheet1!B1"])
+    assert results["Sheet1!B1"].tolist() == [10, 2.5, Error.DIV0]
+    assert book["B1"] == 5
+
+
+def test_a_pickled_sweep_is_loaded_once_and_is_never_stale(book: Workbook) -> None:
+    sweep = book.compile_sweep(["rate"], ["Sheet1!B1"])
+    first = pickle.loads(pickle.dumps(sweep))
+    assert pickle.loads(pickle.dumps(sweep)) is first
+    book["B1"] = "=20/A1"
+    copies = (first, sweep, pickle.loads(pickle.dumps(sweep)))
+    assert [each({"id": ["a"], "rate": [5.0]})["Sheet1!B1"][0] for each in copies] == [2, 4, 4]
