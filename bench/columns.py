@@ -74,7 +74,9 @@ def options(rows: int) -> Peers:
 
 def lookup(rows: int, key: pl.Expr = pl.col("key")) -> Peers:
     frame = pl.DataFrame({"key": np.floor(draw(1, rows) * 10000) * 7}).with_columns(key=key)
-    prices = pl.DataFrame({"key": np.arange(10000) * 3001 % 10000 * 7.0, "price": draw(50, 10000)}).with_columns(key=key)
+    prices = pl.DataFrame({"key": np.arange(10000) * 3001 % 10000 * 7.0, "price": draw(50, 10000)}).with_columns(
+        key=key
+    )
     return {
         "polars": lambda: frame.join(prices, on="key", how="left", maintain_order="left")["price"],
         "duckdb": in_duckdb("select price from t left join p using (key)", t=frame, p=prices),
