@@ -2,7 +2,8 @@
 # The commands from end to end: results, messages, exit statuses and files. $FILLDOWN is the program.
 set -u
 program=$(realpath "${FILLDOWN:?set FILLDOWN to the path of the program}")
-options=$(realpath "$(dirname "$0")/../examples/options.csv")
+source=$(realpath "$(dirname "$0")/..")
+options=$source/examples/options.csv
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch" || exit 1
@@ -163,6 +164,13 @@ says 2 'saved as .xlsx or .xlsm' recalc book.xlsx -o book.csv && holds test ! -e
 says 1 'not a workbook' check days.csv
 seq 0 1048576 >tall.csv
 says 1 'a sheet has 1048576 rows' eval tall.csv -f x=1 -o tall.xlsx && holds test ! -e tall.xlsx
+
+# The function table
+ends 0 functions --markdown && holds cmp stdout "$source/docs/functions.md"
+ends 0 functions && holds test "$(grep -c 'vulkan$' stdout)" -ge 200
+untested=$(comm -23 <(cut -d '(' -f 1 stdout | sort) \
+    <(grep -h '^=' "$source"/test/cases/*.txt | grep -oE '[A-Z][A-Z0-9.]*\(' | tr -d '(' | sort -u))
+holds test -z "$untested"
 
 # Engines
 pricing=(eval "$options" -f 'd1=(LN([@spot]/[@strike])+([@rate]+[@vol]^2/2)*[@years])/([@vol]*SQRT([@years]))'

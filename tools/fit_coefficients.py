@@ -118,9 +118,9 @@ def exponential() -> Iterator[str]:
 
 def trigonometric() -> Iterator[str]:
     yield pieces("half_pi", "pi / 2.", mp.pi / 2, [53, 53])
-    yield pieces(
-        "quarter_turn", "pi / 2. All parts but the last have exact multiples to 2^27.", mp.pi / 2, [26] * 4 + [53]
-    )
+    with mp.workprec(64):
+        quarter_turn = mp.pi / 2
+    yield pieces("quarter_turn", "pi / 2 to 64 bits. Each part has exact multiples to 2^27.", quarter_turn, [26] * 3)
     squares = nodes(0, mp.mpf("0.7855") ** 2)
     yield fit("sin", "(sin r - r) / r^3, in r^2.", of_square(lambda r: (mp.sin(r) - r) / r**3), squares, 6)
     yield fit(

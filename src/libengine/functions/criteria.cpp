@@ -11,6 +11,8 @@
 namespace filldown {
 namespace {
 
+constinit const lane_name to_15_digits = "to 15 digits", last_shown_as = "last shown as";
+
 cell read_operand(std::string_view text, date_system dates) {
     if (text.empty()) return {};
     if (const auto number = text_to_number(text, dates)) return *number;
@@ -126,6 +128,8 @@ criterion::criterion(const book& source, cell given, bare_text rule)
     kind_ = written.value_or(relation::equal);
     operand_ = read_operand(text_, source.settings.dates);
     takes_empty_text_ = !written;
+    if (operand_.is_number() && is_ordering(kind_))
+        operand_ = last_shown_as(to_15_digits(operand_), side_of_bound(kind_));
     if (!operand_.is_text() || is_ordering(kind_)) return;
     if (!written && rule == bare_text::beginning) {
         pattern_.emplace(std::string(text_) + '*');

@@ -13,6 +13,9 @@ enum class relation : std::uint8_t { equal, unequal, less, at_most, greater, at_
 
 constexpr bool is_ordering(relation kind) { return kind >= relation::less; }
 
+/// An ordering sees numbers to 15 digits, so its bound moves up (1) or down (-1) past those that show as it does.
+constexpr int side_of_bound(relation kind) { return kind == relation::at_most || kind == relation::greater ? 1 : -1; }
+
 /// Takes a leading "=", "<>", "<", "<=", ">" or ">=" off a text.
 std::optional<relation> take_relation(std::string_view& text);
 

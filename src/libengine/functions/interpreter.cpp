@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "functions/random.hpp"
+#include "functions/reference_arrays.hpp"
 #include "support/scoped.hpp"
 #include "workbook/book.hpp"
 
@@ -100,6 +101,7 @@ bool is_one_value(const context& here, const operand& given) {
             return evaluate_selection(here, call, here.read_single(arguments[0]));
         }
     }
+    if (has_array_of_references(call, arguments)) return apply_to_each_reference(here, call, arguments);
     const random_scope random(here, call.ordinal);
     return apply(here, callee, arguments);
 }

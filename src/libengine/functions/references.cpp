@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include "formula/place.hpp"
@@ -125,13 +126,20 @@ std::optional<std::pair<std::int32_t, std::int32_t>> extent(std::int64_t start, 
     return std::pair(first, last);
 }
 
+/// Truncated, but a fraction of one counts as one.
+std::int64_t length_of(std::optional<double> given, std::size_t otherwise) {
+    if (!given) return static_cast<std::int64_t>(otherwise);
+    return *given == 0 ? 0
+                       : static_cast<std::int64_t>(std::copysign(std::clamp(std::abs(*given), 1.0, 0x1p53), *given));
+}
+
 operand offset(context& here, const operand& origin, std::int64_t down, std::int64_t right,
-               std::optional<std::int64_t> height, std::optional<std::int64_t> width) {
+               std::optional<double> height, std::optional<double> width) {
     const area* from = origin.as_area();
     if (from == nullptr) return error_in(origin);
     const auto rows =
-        extent(from->first_row + down, height.value_or(from->rows()), here.workbook.sheets[from->sheet].row_limit);
-    const auto columns = extent(from->first_column + right, width.value_or(from->columns()), excel_columns);
+        extent(from->first_row + down, length_of(height, from->rows()), here.workbook.sheets[from->sheet].row_limit);
+    const auto columns = extent(from->first_column + right, length_of(width, from->columns()), excel_columns);
     if (!rows || !columns) return error_code::ref;
     return area{from->sheet, rows->first, columns->first, rows->second, columns->second};
 }
@@ -141,6 +149,14 @@ operand indirect(context& here, std::string_view text, bool is_a1) {
         parse_place(text, here.workbook, here.caller.corner(), is_a1 ? notation::a1 : notation::r1c1);
     operand found = place ? evaluate(here, *place) : operand();
     return found.is_reference() ? found : error_code::ref;
+}
+
+/// The brackets of "[Book1]Sheet1" call for no quotes.
+std::string sheet_prefix(std::string_view name) {
+    const std::size_t book_end = name.starts_with('[') ? name.find(']') + 1 : 0;
+    const auto is_plain = [](std::string_view part) { return part.empty() || quoted_sheet_name(part) == part; };
+    const bool is_bare = is_plain(name.substr(book_end)) && (book_end == 0 || is_plain(name.substr(1, book_end - 2)));
+    return (is_bare ? std::string(name) : quoted_sheet_name(name)) + "!";
 }
 
 cell address_text(context& here, std::int64_t row, std::int64_t column, std::optional<std::int64_t> anchoring,
@@ -154,7 +170,7 @@ cell address_text(context& here, std::int64_t row, std::int64_t column, std::opt
     if (kind < 1 || kind > 4 || !is_valid(row, fixes_row, row_limit) || !is_valid(column, fixes_column, excel_columns))
         return error_code::value;
 
-    const std::string sheet = !sheet_name ? "" : sheet_name->empty() ? "!" : quoted_sheet_name(*sheet_name) + "!";
+    const std::string sheet = sheet_name ? sheet_prefix(*sheet_name) : "";
     if (uses_letters) {
         return here.make_text(fmt::format("{}{}{}{}{}", sheet, fixes_column ? "$" : "",
                                           column_name(static_cast<std::int32_t>(column - 1)), fixes_row ? "$" : "",

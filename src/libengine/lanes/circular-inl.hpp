@@ -23,14 +23,12 @@ inline sine_and_cosine turned(real quarters, extended angle) {
             times_sign_of(select(swapped, sine, cosine), real_from_bits((quadrant + 1) << 62))};
 }
 
-/// 1 ULP each.
+/// 1 ULP each, once whole quarter turns are taken off with a pi of 64 bits. That is Excel's, and shows in SIN(PI()).
 FILLDOWN_OUT_OF_LINE sine_and_cosine sin_cos(real x) {
     using coefficients::quarter_turn;
     const real quarters = nearest_integer(x * (2 / std::numbers::pi));
     const real coarse = (x - quarters * quarter_turn[0]) - quarters * quarter_turn[1];
-    const extended fine = exact_sum(coarse, quarters * -quarter_turn[2]);
-    const extended finer = exact_sum(fine.high, quarters * -quarter_turn[3]);
-    const auto [sine, cosine] = turned(quarters, {finer.high, (fine.low + finer.low) - quarters * quarter_turn[4]});
+    const auto [sine, cosine] = turned(quarters, exact_sum(coarse, quarters * -quarter_turn[2]));
     const mask in_range = abs(x) < angle_limit;
     return {select(in_range, sine, real(not_a_number)), select(in_range, cosine, real(not_a_number))};
 }

@@ -135,9 +135,8 @@ inline constexpr double log_precise[] = {0.2,
 /// pi / 2.
 inline constexpr double half_pi[] = {1.5707963267948966, 6.123233995736766e-17};
 
-/// pi / 2. All parts but the last have exact multiples to 2^27.
-inline constexpr double quarter_turn[] = {1.5707963407039642, -1.3909067675399456e-08, 6.123233932053594e-17,
-                                          6.368317178484799e-25, -1.4973849048591698e-33};
+/// pi / 2 to 64 bits. Each part has exact multiples to 2^27.
+inline constexpr double quarter_turn[] = {1.5707963407039642, -1.3909067675399456e-08, 6.1257422745431e-17};
 
 /// (sin r - r) / r^3, in r^2. Error 5.7e-17.
 inline constexpr double sin[] = {-0.16666666666666666,  0.008333333333333331,    -0.00019841269841265022,

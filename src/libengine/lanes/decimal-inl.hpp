@@ -15,11 +15,16 @@ inline extended times_power_of_ten(real value, word exponent) {
     return {product.high * power_of_two(deferred), product.low * power_of_two(deferred)};
 }
 
+/// The power of ten that puts 15 digits before the point, or 16 at most.
+inline word shift_to_15_digits(real magnitude) {
+    const real binary_exponent = to_real(bits_of(magnitude) >> 52) - 1023;
+    return to_integer(14 - floor(binary_exponent * 0.30102999566398120));
+}
+
 /// The double that is nearest to the number's first 15 digits, with halves rounded away from zero.
 FILLDOWN_OUT_OF_LINE real round_to_15_digits(real number) {
     const real magnitude = abs(number);
-    const real binary_exponent = to_real(bits_of(magnitude) >> 52) - 1023;
-    const word shift = to_integer(14 - floor(binary_exponent * 0.30102999566398120));
+    const word shift = shift_to_15_digits(magnitude);
     const extended scaled = times_power_of_ten(magnitude, shift);
     // The estimate of the exponent may leave a sixteenth digit.
     const real unit = select(scaled.high < 1e15, real(1), real(10));

@@ -7,6 +7,7 @@
 
 #include "functions/interpreter.hpp"
 #include "functions/random.hpp"
+#include "functions/reference_arrays.hpp"
 #include "plan/analysis.hpp"
 #include "plan/host_column.hpp"
 #include "plan/inlining.hpp"
@@ -171,6 +172,8 @@ std::optional<term> column_planner::call_on_host(const function& callee, std::sp
         if (!takes_one_value(kind) || arguments[index]->kind == expression_kind::omitted) {
             const scoped mode(here_.mode, kind == parameter::array ? range_mode::array : here_.mode);
             given[index] = evaluate(here_, *arguments[index]);
+            if (makes_references(*arguments[index]) && std::get<operand>(given[index]).as_matrix() != nullptr)
+                return std::nullopt;
             scans = scans || (kind != parameter::place && reads_a_range(*arguments[index]));
             continue;
         }

@@ -43,22 +43,24 @@ real double_declining(real cost, real salvage, real life, real period, real fact
                    declining_loss(cost * pow(1 - rate, max(period - 1, 0)), salvage, rate));
 }
 
+/// The periods are laid out from `start`, so that any fraction comes first, as under a half-year convention.
 real variable_declining(real cost, real salvage, real life, real start, real end, real factor, mask never_switches) {
     const mask valid = (cost >= 0) & (salvage >= 0) & (life > 0) & (start >= 0) & (start <= end) & (end <= life) &
                        (factor >= 0) & (end <= most_periods);
-    const real rate = factor / life;
+    const real rate = factor / life, fraction = start - floor(start);
     real period = 0;
     real value = cost;
     real total = 0;
     const auto step = [&] {
         const real straight = select(never_switches, real(0), (value - salvage) / (life - period));
         const real loss = max(declining_loss(value, salvage, rate), straight);
-        total += loss * max(min(end, period + 1) - max(start, period), 0);
-        value -= loss;
-        period += 1;
+        const real next = select((period == 0) & (fraction > 0), fraction, period + 1);
+        total += loss * max(min(end, next) - max(start, period), 0);
+        value -= loss * (next - period);
+        period = next;
     };
     repeat_while(
-        most_periods, [&] { return valid & (period < end); }, step, period, value, total);
+        most_periods + 1, [&] { return valid & (period < end); }, step, period, value, total);
     return require(valid, total);
 }
 

@@ -264,7 +264,8 @@ private:
                 transformed(planner_, cells, [](lazy value) { return value.coerced(parameter::equated); }),
                 criterion_key(rounded));
         }
-        tests_.require_within(cells, key_span::of(kind, pick(is_regular, rounded, 0), first_key, cell()));
+        const lazy bound = plans::call("last shown as", {pick(is_regular, rounded, 0), side_of_bound(kind)});
+        tests_.require_within(cells, key_span::of(kind, bound, first_key, cell()));
     }
 
     void add_whole(const tested_range& tested, const slice& criteria) {

@@ -40,6 +40,20 @@ word to_15_digits(word value) {
 /// An edge that moves by `step` a row, held within `count`.
 real position_at(real row, real start, real step, real count) { return min(start + step * row, count); }
 
+/// Of the numbers that round to one of 15 digits, the greatest if `side` is 1 and the least if it is -1.
+real last_shown_as(real shown, real side) {
+    const real magnitude = abs(shown);
+    const mask outward = times_sign_of(side, shown) > 0;
+    const word shift = shift_to_15_digits(magnitude * 0.99);
+    const real digits = nearest_integer(times_power_of_ten(magnitude, shift).high);
+    const real half = select(select(outward, digits, digits - 1) < 1e15, real(0.5), real(5));
+    const extended midway = times_power_of_ten(select(outward, digits + half, digits - half), 0 - shift);
+    const mask rounds_up = midway.low <= midway.high * 0x1p-96;
+    const word first_above = bits_of(midway.high) + select(rounds_up, word(0), word(1));
+    const real last = real_from_bits(select(outward, first_above - 1, first_above));
+    return select((magnitude > 1e-290) & (magnitude < 1e308), times_sign_of(last, shown), shown);
+}
+
 /// Counting row by row, the place of a cell among columns that are stored one after another.
 real place_by_column(real position, real height, real width) {
     const real row = floor(position / width);
@@ -69,6 +83,7 @@ constexpr function rows[] = {
     step<text_id>("text id"),
     step<to_15_digits>("to 15 digits"),
     step<position_at>("position at"),
+    step<last_shown_as>("last shown as"),
     step<place_by_column>("place by column"),
     step<offset_of>("offset of"),
 };

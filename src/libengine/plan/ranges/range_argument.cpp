@@ -2,6 +2,7 @@
 #include "plan/ranges/range_argument.hpp"
 
 #include "engine/dispatcher.hpp"
+#include "functions/reference_arrays.hpp"
 
 namespace filldown::plans {
 namespace {
@@ -44,7 +45,7 @@ std::optional<range_argument> range_argument::of(run_planner& planner, const exp
     if (const std::optional<moving_area> place = planner.range_of(argument)) {
         found.emplace(planner, *place);
     } else if (const std::optional<operand> fixed = planner.fixed_value(argument);
-               fixed && fixed->as_matrix() != nullptr) {
+               fixed && fixed->as_matrix() != nullptr && !makes_references(argument)) {
         const matrix& array = *fixed->as_matrix();
         found.emplace(planner, moving_area{area().part(0, 0, array.rows, array.columns), false, false});
         found->array_ = *fixed;

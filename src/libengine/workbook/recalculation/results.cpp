@@ -68,7 +68,8 @@ void result_store::store(task_row target, const outcome& result) {
 }
 
 void result_store::give_up(task_row target, std::string cause, std::optional<address> cycle) {
-    const cell error = cycle ? error_code::ref : error_code::name;
+    const bool is_in_other_workbook = cause.starts_with('[');
+    const cell error = cycle || is_in_other_workbook ? error_code::ref : error_code::name;
     const bool keeps = model_.may_keep(target.origin(), error);
     if (!keeps) fill(target.filled(), error);
     model_.problems.add(target.filled(), {std::move(cause), cycle, keeps});
