@@ -113,6 +113,8 @@ libfilldown_la_SOURCES = \
 	src/libengine/functions/operand.cpp \
 	src/libengine/functions/operand.hpp \
 	src/libengine/functions/random.hpp \
+	src/libengine/functions/reference_arrays.cpp \
+	src/libengine/functions/reference_arrays.hpp \
 	src/libengine/functions/references.cpp \
 	src/libengine/functions/steps.cpp \
 	src/libengine/functions/text/building.cpp \
