@@ -7,6 +7,7 @@
 #include <random>
 
 #include "filldown/formula.hpp"
+#include "filldown/range_operations.hpp"
 #include "formula/parser.hpp"
 #include "functions/interpreter.hpp"
 #include "plan/evaluate_runs.hpp"
@@ -160,6 +161,11 @@ TEST_CASE("expanding sums add in order at any length") {
     check_plans({2, 1200}, "one running fold",
                 {"SUM($C$2:C2)", "SUM($G$2:G2)", "SUM($I$2:I2)", "AVERAGE($B$1:B1)", "SUM($C$2,$H$2:H2,C2)",
                  "PRODUCT($I$2:I2)", "SUM($B$2:C2)", "SUM($C$2:$C$N,D2)", "SUM($K$2:K2)"});
+}
+
+TEST_CASE("a range whose edges change places is planned on either side of that row") {
+    check_plans({3, 300}, "running",
+                {"SUM(B3:$B$N)+SUM($C$2:C1)", "COUNTIF($E$2:E1,E2)", "SUMPRODUCT(C$150:C2,D$150:D2)"});
 }
 
 TEST_CASE("counts and extremes of any window") {
@@ -320,6 +326,8 @@ TEST_CASE("groups that are longer than one dispatch folds, and keys past those t
 TEST_CASE("a range may reach past Excel's last row") {
     const std::vector<double> ones(excel_rows + 5, 1);
     const formula share(fmt::format("SUMIF($A$2:$A${},A2)", ones.size() + 1), cpu_engine());
+    const formula window("SUM(A2:A51)", cpu_engine());
+    CHECK(window.evaluate({{"a", ones}})[ones.size() - 3] == value(3.0));
     CHECK(share.evaluate({{"a", ones}})[ones.size() - 1] == value(static_cast<double>(ones.size())));
 }
 
@@ -344,6 +352,23 @@ TEST_CASE("columns that are kept on a device do not visit the host") {
         const std::uint64_t before = bytes_moved();
         compiled.evaluate(input);
         CHECK(bytes_moved() - before < rows);
+    }
+}
+
+TEST_CASE("an engine folds a single group, and refuses a table with too few slots") {
+    std::vector<cell> values = {cell(), 2, true, 3, error_code::na, 4}, states(values.size());
+    const auto array_of = [](std::vector<cell>& cells) {
+        return array_ref{nullptr, cells.data(), element_type::cell, 0, cells.size()};
+    };
+    std::uint32_t slots[4];
+    for (const engine& where : all_engines()) {
+        check(where.compute().fold_groups({fold_kind::product, array_of(values), {}, true, array_of(states)}));
+        CHECK(states == std::vector<cell>{cell(), 2, 2, 6, error_code::na, error_code::na});
+        check(where.compute().fold_groups(
+            {fold_kind::sum, array_of(values).part(0, 4), {}, false, array_of(states).part(0, 4)}));
+        CHECK(states[0] == cell(5));
+        CHECK(where.compute().index(array_of(values), {nullptr, slots, element_type::uint32, 0, 4}).code ==
+              status_code::invalid_argument);
     }
 }
 

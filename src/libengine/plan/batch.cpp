@@ -94,6 +94,7 @@ void batch::store_results() {
 }
 
 void batch::note(std::string line) {
+    if (outer != nullptr) return outer->note(std::move(line));
     if (results.size() < accounts_.size()) accounts_[results.size()].push_back(std::move(line));
 }
 

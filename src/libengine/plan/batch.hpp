@@ -26,6 +26,8 @@ public:
     std::vector<term> results;
     /// By the number in their terms.
     std::vector<carried_cell> carried;
+    /// Gets the notes, if this batch works out some rows of one of its calls.
+    batch* outer = nullptr;
 
     /// The cell `first` in the first row, and so on down; nothing if it is not ready.
     std::optional<term> moving_cell(address first);

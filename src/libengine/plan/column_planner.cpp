@@ -12,11 +12,27 @@
 #include "plan/host_column.hpp"
 #include "plan/inlining.hpp"
 #include "plan/joined_column.hpp"
+#include "plan/ranges/operations.hpp"
 #include "support/scoped.hpp"
 #include "workbook/book.hpp"
 
 namespace filldown {
 namespace {
+
+/// A row of the run, not its first or last, after which the edges of some range have changed places: so it is with
+/// A3:$A$9 in row 8.
+std::optional<std::int32_t> crossing_row(const expression& part, const area& cells) {
+    const coordinate top = part.target.first_row, bottom = part.target.last_row;
+    if (part.kind == expression_kind::reference && top.absolute != bottom.absolute) {
+        const std::int64_t row =
+            top.absolute ? std::int64_t{top.index} - bottom.index : std::int64_t{bottom.index} - top.index;
+        if (cells.first_row < row && row < cells.last_row) return static_cast<std::int32_t>(row);
+    }
+    for (const expression& operand : part.operands) {
+        if (const std::optional<std::int32_t> row = crossing_row(operand, cells)) return row;
+    }
+    return std::nullopt;
+}
 
 bool takes_an_array(const function& callee) { return std::ranges::count(callee.parameters, parameter::array) > 0; }
 
@@ -71,11 +87,12 @@ std::optional<operand> column_planner::plan_fixed(const expression& part) {
 std::optional<moving_area> column_planner::plan_reference(const reference& target) const {
     if (target.first_sheet != target.last_sheet) return std::nullopt;
     const area first = here_.workbook.resolve(target, run_.cells.corner());
+    const area last = here_.workbook.resolve(target, {run_.cells.sheet, run_.cells.last_row, run_.cells.first_column});
     const auto is_in_order = [&](coordinate top, coordinate bottom) {
         return top.from(run_.cells.first_row) >= 0 &&
                top.from(run_.cells.first_row) <= bottom.from(run_.cells.first_row) &&
                top.from(run_.cells.last_row) <= bottom.from(run_.cells.last_row) &&
-               bottom.from(run_.cells.last_row) < here_.workbook.sheets[first.sheet].row_limit;
+               bottom.from(run_.cells.last_row) == last.last_row;
     };
     if (is_in_order(target.first_row, target.last_row))
         return moving_area{first, !target.first_row.absolute, !target.last_row.absolute};
@@ -102,10 +119,32 @@ std::optional<term> column_planner::plan_call(const expression& call) {
     for (const computed_call& known : computed_calls_) {
         if (known.mode == here_.mode && same_value(*known.call, known.column, call, column)) return known.value;
     }
-    std::optional<term> value = call.callee->plan != nullptr ? use_own_plan(call) : std::nullopt;
+    std::optional<term> value;
+    if (call.callee->plan != nullptr) {
+        const std::optional<std::int32_t> turn = crossing_row(call, run_.cells);
+        value = turn ? plan_either_side(call, *turn) : use_own_plan(call);
+    }
     if (!value) value = call.callee->is_lane() ? plan_lane_call(call) : plan_host_call(call);
     if (value) computed_calls_.push_back({&call, column, here_.mode, *value});
     return value;
+}
+
+std::optional<term> column_planner::plan_either_side(const expression& call, std::int32_t last_above) {
+    const run_environment inner{work.environment.workbook, engines(), &work, work.environment.accounts};
+    std::vector<slice> halves;
+    for (const run& half :
+         {run_.part(run_.cells.first_row, last_above), run_.part(last_above + 1, run_.cells.last_row)}) {
+        column_planner side(inner, {}, half.cells.rows(), false);
+        side.work.outer = &work;
+        side.run_ = half;
+        half.aim(side.here_, half.cells.first_row);
+        side.here_.mode = here_.mode;
+        const std::optional<term> value = side.plan_value(call);
+        const std::optional<slice> cells = value ? side.materialize(*value, element_type::cell) : std::nullopt;
+        if (!cells) return std::nullopt;
+        halves.push_back(*cells);
+    }
+    return load(plans::concatenated(*this, halves));
 }
 
 std::optional<term> column_planner::plan_lane_call(const expression& call) {

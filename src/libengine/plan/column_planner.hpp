@@ -70,6 +70,7 @@ private:
     std::optional<term> one_cell_of(const moving_area& range, const expression& part);
     std::optional<term> plan_call(const expression& call);
     std::optional<term> plan_lane_call(const expression& call);
+    std::optional<term> plan_either_side(const expression& call, std::int32_t last_above);
     std::optional<term> use_own_plan(const expression& call);
     std::optional<term> call_on_host(const function& callee, std::span<const expression* const> arguments);
     std::optional<term> plan_host_call(const expression& call);

@@ -44,7 +44,8 @@ area book::resolve(const reference& target, address origin) const {
     const auto row = [&](coordinate edge) {
         if (edge.absolute) return edge.index;
         const std::int64_t index = edge.from(origin.row);
-        if (index >= 0 && index < excel_rows) [[likely]]
+        // So does a window that hangs over the end. A name reaches upwards by a distance of nearly a whole sheet.
+        if (index >= 0 && (index < excel_rows || edge.index < excel_rows / 2)) [[likely]]
             return static_cast<std::int32_t>(index);
         return wrapped(index, std::max(sheets[sheet].row_limit, sheets[origin.sheet].row_limit));
     };

@@ -30,7 +30,8 @@ bool have_one_shape(const grid& left, const grid& right) {
 grid reshaped(context& here, const operand& values, grid& tested) {
     const area* given = values.as_area();
     if (given == nullptr) return here.read(values);
-    const auto rows_left = static_cast<std::size_t>(here.workbook.sheets[given->sheet].row_limit - given->first_row);
+    const auto rows_left =
+        static_cast<std::size_t>(std::max(here.workbook.sheets[given->sheet].row_limit - given->first_row, 1));
     const auto columns_left = static_cast<std::size_t>(excel_columns - given->first_column);
     tested = tested.part(0, 0, std::min(tested.rows(), rows_left), std::min(tested.columns(), columns_left));
     return here.read(given->part(0, 0, tested.rows(), tested.columns()));
