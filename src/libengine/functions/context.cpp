@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "functions/allowance.hpp"
 #include "functions/interpreter.hpp"
 #include "value/collation.hpp"
 #include "value/conversion.hpp"
@@ -35,7 +36,11 @@ std::optional<area> implicit_intersection(area cells, address caller) {
 context::context(const book& source, calculation_view* view)
     : workbook(source), calculation(view), texts_(source.texts), writer_(source.texts) {}
 
-cell context::make_text(std::string_view text) { return is_too_long(text) ? error_code::value : writer_.add(text); }
+cell context::make_text(std::string_view text) {
+    if (is_too_long(text)) return error_code::value;
+    if (current.nesting > 0) allowance::charge_text(text.size());
+    return writer_.add(text);
+}
 
 cell context::coerce_to_number(cell given) const { return coerce(*this, given, parameter::number); }
 

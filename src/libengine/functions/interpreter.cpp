@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "functions/allowance.hpp"
 #include "functions/random.hpp"
 #include "functions/reference_arrays.hpp"
 #include "support/scoped.hpp"
@@ -56,6 +57,7 @@ operand evaluate_body(context& here, const expression& body, std::shared_ptr<con
     if (here.current.depth >= deepest_recursion || here.current.nesting >= deepest_calls / 2)
         here.current.too_deep = true;
     if (here.current.too_deep) return error_code::num;
+    allowance::charge_call(here.current.depth);
     const scoped depth(here.current.depth, here.current.depth + 1);
     const scoped variables(here.current.locals, std::move(locals));
     const scoped mode(here.mode, range_mode::array);
@@ -111,6 +113,12 @@ bool is_one_value(const context& here, const operand& given) {
     return error_code::name;
 }
 
+[[gnu::noinline]] operand evaluate_outermost(context& here, const expression& formula) {
+    allowance spending(here);
+    const scoped nesting(here.current.nesting, 1U);
+    return evaluate(here, formula);
+}
+
 operand call_by_name(context& here, const function& callee, std::span<const operand> arguments) {
     const bool fits = arguments.size() >= callee.least_arguments && arguments.size() <= callee.most_arguments;
     if (!fits || (callee.host == nullptr && !callee.is_lane())) return error_code::value;
@@ -132,6 +140,8 @@ selection select_argument(const context& here, const expression& call, cell firs
 }
 
 operand evaluate(context& here, const expression& formula) {
+    if (here.current.nesting == 0 && (!formula.operands.empty() || formula.kind == expression_kind::name))
+        return evaluate_outermost(here, formula);
     switch (formula.kind) {
         case expression_kind::literal: return formula.value;
         case expression_kind::run_literal: return here.run_literals[formula.index].cells()[here.run_row];

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "filldown/failure.hpp"
+#include "functions/allowance.hpp"
 
 namespace filldown {
 
@@ -14,8 +15,14 @@ matrix::matrix(std::size_t height, std::size_t width, cell fill) : rows(height),
     cells.assign(height * width, fill);
 }
 
-operand::operand(area_list areas) : held_(std::make_shared<const area_list>(std::move(areas))) {}
+operand::operand(area_list areas) {
+    const std::size_t bytes = areas.size() * sizeof(area);
+    held_ = allowance::hold(std::move(areas), bytes);
+}
 
-operand::operand(matrix array) : held_(std::make_shared<const matrix>(std::move(array))) {}
+operand::operand(matrix array) {
+    const std::size_t bytes = array.cells.size() * sizeof(cell);
+    held_ = allowance::hold(std::move(array), bytes);
+}
 
 }  // namespace filldown

@@ -1,11 +1,32 @@
 // LET and LAMBDA, which give names to values.
 #include <utility>
 
+#include "functions/closure.hpp"
 #include "functions/host.hpp"
-#include "functions/interpreter.hpp"
+#include "support/scoped.hpp"
 
 namespace filldown {
 namespace {
+
+struct closure : lambda {
+    explicit closure(lambda made) : lambda(std::move(made)) {}
+
+    /// The outermost destructor on the stack releases the variables of all that it reaches.
+    ~closure() {
+        using variables = std::vector<std::shared_ptr<const local_variable>>;
+        thread_local variables* deferred = nullptr;
+        if (deferred != nullptr) {
+            deferred->push_back(std::move(captured));
+            return;
+        }
+        variables waiting;
+        const scoped collecting(deferred, &waiting);
+        for (captured.reset(); !waiting.empty(); captured.reset()) {
+            captured = std::move(waiting.back());
+            waiting.pop_back();
+        }
+    }
+};
 
 operand let(context& here, const expression& call) {
     const std::shared_ptr<const local_variable> outer = here.current.locals;
@@ -19,9 +40,7 @@ operand let(context& here, const expression& call) {
     return result;
 }
 
-operand make_lambda(context& here, const expression& call) {
-    return std::make_shared<const lambda>(lambda{&call, here.current.locals});
-}
+operand make_lambda(context& here, const expression& call) { return make_closure(call, here.current.locals); }
 
 bool is_omitted(const operand& argument) { return argument.is_omitted(); }
 
@@ -43,4 +62,9 @@ constexpr function information_rows[] = {
 const function_family information("Information", information_rows);
 
 }  // namespace
+
+operand make_closure(const expression& definition, std::shared_ptr<const local_variable> captured) {
+    return {std::make_shared<const closure>(lambda{&definition, std::move(captured)})};
+}
+
 }  // namespace filldown

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "functions/arrays/lines.hpp"
-#include "functions/interpreter.hpp"
+#include "functions/closure.hpp"
 
 namespace filldown {
 
@@ -36,7 +36,7 @@ inline operand stack_lambdas(std::span<const operand> callables, axis along) {
     std::shared_ptr<const local_variable> list;
     for (auto each = callables.rbegin(); each != callables.rend(); ++each)
         list = std::make_shared<const local_variable>(local_variable{static_cast<std::uint32_t>(along), *each, list});
-    return std::make_shared<const lambda>(lambda{&no_body, list});
+    return make_closure(no_body, list);
 }
 
 struct lambda_stack {

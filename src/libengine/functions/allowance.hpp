@@ -1,0 +1,45 @@
+// What one cell's formula may spend. Without it, a short formula could run for years or take all memory.
+#pragma once
+
+#include <atomic>
+#include <memory>
+
+#include "functions/context.hpp"
+#include "support/scoped.hpp"
+
+namespace filldown {
+
+/// While one exists, the static members charge its thread's work to it, and throw failure past a limit.
+class allowance {
+public:
+    explicit allowance(const context& here);
+
+    /// A lambda or a defined name is entered, inside this many others.
+    static void charge_call(std::uint32_t depth);
+    static void charge_text(std::size_t bytes);
+    /// An array, or a union of references, that counts until the last copy of the pointer is gone.
+    template <class Held>
+    static std::shared_ptr<const Held> hold(Held made, std::size_t bytes) {
+        std::shared_ptr<counter> held = charge_array(bytes);
+        if (!held) return std::make_shared<const Held>(std::move(made));
+        return {new Held(std::move(made)), [held = std::move(held), bytes](const Held* gone) {
+                    *held -= bytes;
+                    delete gone;
+                }};
+    }
+
+private:
+    using counter = std::atomic<std::uint64_t>;
+
+    /// Returns the count of bytes held, if it has added these.
+    static std::shared_ptr<counter> charge_array(std::size_t bytes);
+    [[noreturn]] void refuse(std::string_view excess) const;
+
+    const context& here_;
+    scoped<allowance*> active_;
+    std::uint64_t calls_ = 0, text_bytes_ = 0, array_bytes_ = 0;
+    /// A result outlives its allowance, and any thread may destroy it.
+    std::shared_ptr<counter> held_bytes_;
+};
+
+}  // namespace filldown
