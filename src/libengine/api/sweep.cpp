@@ -10,6 +10,8 @@
 namespace filldown {
 namespace {
 
+constexpr std::size_t least_garbage = 1 << 20;
+
 /// A text keeps its id from one call to the next, so that the compiled model still knows it.
 slice interned(const column& given, text_pool& pool, dispatcher& engines) {
     const column::contents& held = given.held();
@@ -29,14 +31,27 @@ struct sweep::state {
     std::vector<std::string> names;
     std::optional<model_sweep> compiled;
     std::uint64_t compiled_after = 0;
+    /// What the book's pool held after the first evaluation since it was last recalculated.
+    std::optional<std::size_t> needed_text_bytes;
+
+    /// A sweep of ever new texts fills the pool, and no recalculation comes to compact it.
+    void drop_old_texts() {
+        if (!needed_text_bytes || book.cells.texts.bytes_held() < 2 * *needed_text_bytes + least_garbage) return;
+        compiled.reset();
+        book.formulas.compact_texts();
+        ++book.recalculations;
+    }
 
     table evaluate(const std::vector<column>& given, std::size_t count, const sweep_options& options) {
         if (given.size() != inputs.size())
             throw usage_failure(
                 fmt::format("the sweep has {} inputs, and was given {} columns", inputs.size(), given.size()));
         book.bring_up_to_date();
-        if (std::exchange(compiled_after, book.recalculations) != book.recalculations || !compiled)
+        drop_old_texts();
+        if (std::exchange(compiled_after, book.recalculations) != book.recalculations || !compiled) {
             compiled.emplace(book.formulas.internals(), inputs, outputs);
+            needed_text_bytes.reset();
+        }
 
         scenarios all{.count = count, .first_number = options.first_scenario};
         for (const column& values : given) {
@@ -47,6 +62,7 @@ struct sweep::state {
         compiled->progress = options.progress;
         const std::optional<std::vector<slice>> results = compiled->evaluate(all);
         if (!results) throw failure("the sweep was stopped");
+        if (!needed_text_bytes) needed_text_bytes = book.cells.texts.bytes_held();
 
         table named;
         for (const slice& values : *results) {

@@ -14,17 +14,27 @@
 namespace filldown {
 namespace {
 
+/// Texts of earlier calls may come again, but each makes every later compilation slower.
+constexpr std::size_t most_texts_carried = 64;
+
+void add_texts(std::vector<cell>& texts, const slice& column) {
+    absl::flat_hash_set<std::uint64_t> seen;
+    for (const cell text : texts) seen.insert(text.bits());
+    std::ranges::copy_if(column.cells(), std::back_inserter(texts),
+                         [&](cell each) { return each.is_text() && seen.insert(each.bits()).second; });
+}
+
 /// Returns whether the column has anything that `kind` did not allow for.
 bool widen(input_kind& kind, const slice& column) {
     const type_set known_types = std::exchange(kind.types, kind.types | column.types());
     const std::size_t known_texts = kind.texts.size();
-    if (column.types().has(value_type::text)) {
-        absl::flat_hash_set<std::uint64_t> seen;
-        for (const cell text : kind.texts) seen.insert(text.bits());
-        std::ranges::copy_if(column.cells(), std::back_inserter(kind.texts),
-                             [&](cell each) { return each.is_text() && seen.insert(each.bits()).second; });
+    if (column.types().has(value_type::text)) add_texts(kind.texts, column);
+    const bool has_new_texts = kind.texts.size() > known_texts;
+    if (has_new_texts && known_texts > most_texts_carried) {
+        kind.texts.clear();
+        add_texts(kind.texts, column);
     }
-    return kind.types != known_types || kind.texts.size() > known_texts;
+    return kind.types != known_types || has_new_texts;
 }
 
 slice scenario_numbers(const scenarios& given, std::uint64_t of_book, std::size_t first, std::size_t count) {

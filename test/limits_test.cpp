@@ -1,0 +1,158 @@
+// Formulas that would run away are refused, deep ones fit the stack, and long use leaves memory flat.
+#include <dlfcn.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <catch2/catch.hpp>
+#include <fstream>
+
+#include "filldown/formula.hpp"
+#include "filldown/sweep.hpp"
+#include "formula/parser.hpp"
+#include "functions/allowance.hpp"
+#include "support/engines.hpp"
+
+namespace filldown::test {
+namespace {
+
+using Catch::Contains;
+
+std::string repeated(std::string_view text, std::size_t times) {
+    std::string whole;
+    while (times-- > 0) whole += text;
+    return whole;
+}
+
+/// Computes a formula in B2 after `spend` has used most of that cell's allowance, which would otherwise take seconds.
+void check_refused(const std::function<void()>& spend, std::string_view modest, std::string_view greedy,
+                   const std::string& limit) {
+    workbook book({.where = cpu_engine(), .functions = {{"SPEND", [&](auto, auto) { spend(); }}}});
+    book.set_formula("B2", fmt::format("LET(spent,SPEND(),{})", greedy));
+    CHECK_THROWS_WITH(book.get("B2"), Contains("Sheet1!B2") && Contains(limit));
+    book.set_formula("B2", fmt::format("LET(spent,SPEND(),{})", modest));
+    CHECK(book.get("B2") == value(true));
+}
+
+std::shared_ptr<const int> pretend_to_hold(std::size_t bytes) { return allowance::hold(0, bytes); }
+
+constexpr std::size_t gibibyte = 1 << 30;
+
+TEST_CASE("a lambda that calls itself twice is stopped") {
+    const auto spend = [] {
+        for (int call = 1000; call < 1 << 24; ++call) allowance::charge_call(100);
+    };
+    const auto doubling = [](int depth) {
+        return fmt::format("LET(f,LAMBDA(f,n,IF(n=0,1,f(f,n-1)+f(f,n-1))),f(f,{0})=2^{0})", depth);
+    };
+    check_refused(spend, doubling(8), doubling(100), "calls of lambdas");
+}
+
+TEST_CASE("text and arrays that multiply are stopped") {
+    check_refused([] { allowance::charge_text(2 * gibibyte - 100000); }, R"(LEN(REPT("x",32000))=32000)",
+                  R"(MAKEARRAY(999,999,LAMBDA(r,c,REPT("x",32000))))", "GiB of text");
+
+    const auto make_and_drop = [] {
+        for (int array = 0; array < 16; ++array) pretend_to_hold(gibibyte - 10000);
+    };
+    check_refused(make_and_drop, "ROWS(SEQUENCE(999))=999", "MAKEARRAY(999,999,LAMBDA(r,c,SUM(SEQUENCE(999))))",
+                  "arrays in all");
+
+    std::vector<std::shared_ptr<const int>> held;
+    const auto keep = [&] { held.push_back(pretend_to_hold(3 * gibibyte - 20000)); };
+    const char* const in_turn = "SUM(MAKEARRAY(9,1,LAMBDA(r,c,ROWS(SEQUENCE(999)))))=8991";
+    check_refused(keep, in_turn, "LET(a,SEQUENCE(999),b,a+1,c,b+1,1)", "arrays at once");
+    check_refused(keep, in_turn, "AREAS(REDUCE(A1,SEQUENCE(40),LAMBDA(a,i,(a,a))))", "arrays at once");
+}
+
+TEST_CASE("a long chain of lambdas is destroyed without recursion") {
+    workbook book({.where = cpu_engine()});
+    book.set_formula("A1", "REDUCE(ABS,SEQUENCE(200000),LAMBDA(f,i,LAMBDA(x,f(x))))(1)");
+    book.set_formula("A2", "REDUCE(SUM,SEQUENCE(200000),LAMBDA(f,i,HSTACK(f,SUM)))");
+    CHECK(book.get("A1") == value(error_code::num));
+    CHECK(book.get("A2") == value(error_code::calc));
+}
+
+TEST_CASE("the deepest formulas fit the stack of any thread") {
+    const auto recursing = [](const std::string& step) {
+        return fmt::format("LET(f,LAMBDA(f,n,IF(n<0,A1,{})),f(f,A1+5000))", step);
+    };
+    const std::string chain = repeated("+A1", deepest_tree - deepest_nesting - 1);
+    const std::pair<std::string, value> deepest[] = {
+        {repeated("ABS(", deepest_nesting - 1) + "A1" + chain + repeated(")", deepest_nesting - 1), 4096.0},
+        {recursing("f(f,n-1)"), error_code::num},
+        {recursing("f(f,n-1)" + chain), error_code::num},
+        {recursing("MAP(1,LAMBDA(x,f(f,n-1)))"), error_code::num},
+        {recursing("INDEX(GROUPBY(1,1,LAMBDA(x,f(f,n-1)),0,0),1,2)"), error_code::num},
+    };
+    for (const auto& [text, expected] : deepest) {
+        INFO(text.substr(0, 80));
+        workbook book({.where = cpu_engine()});
+        book.set("A1:A66", 1);
+        book.set_formula("B1:B66", text);
+        CHECK(book.get("B1") == expected);
+        CHECK(book.get("B66") == expected);
+    }
+}
+
+std::size_t resident_bytes() {
+    std::size_t mapped_pages = 0, resident_pages = 0;
+    std::ifstream("/proc/self/statm") >> mapped_pages >> resident_pages;
+    return resident_pages * getpagesize();
+}
+
+/// Each round handles a new text of some kilobytes, so that one which is never dropped would show.
+void check_flat(const engine& where, const std::function<bool(int, const std::string&)>& round) {
+    // AddressSanitizer holds freed memory back, and looks for leaks itself.
+    const bool is_sanitized = dlsym(RTLD_DEFAULT, "__asan_init") != nullptr;
+    int done = 0;
+    const auto run = [&](int rounds) {
+        bool is_right = true;
+        for (; rounds > 0; --rounds, ++done) is_right &= round(done, std::to_string(done) + std::string(4000, 'x'));
+        return is_right;
+    };
+    REQUIRE(run(is_sanitized ? 300 : 1000));
+    if (is_sanitized) return;
+    const std::size_t host_bytes = resident_bytes(), device_bytes = where.compute().statistics().bytes_allocated;
+    CHECK(run(10000));
+    CHECK(resident_bytes() < host_bytes + (8 << 20));
+    CHECK(where.compute().statistics().bytes_allocated <= device_bytes);
+}
+
+/// Without the validation layer, which is slow and keeps records of its own.
+std::vector<engine> plain_engines() {
+    std::vector engines{cpu_engine()};
+    if (!has_vulkan()) return engines;
+    const std::string validating = std::getenv("FILLDOWN_VULKAN_VALIDATE");
+    setenv("FILLDOWN_VULKAN_VALIDATE", "0", 1);
+    engines.emplace_back(options_for("vulkan")).compute();
+    setenv("FILLDOWN_VULKAN_VALIDATE", validating.c_str(), 1);
+    return engines;
+}
+
+TEST_CASE("10,000 rounds leave memory flat") {
+    for (const engine& where : plain_engines()) {
+        const formula measure(R"(LEN([@note]&"!")+[@n]*2)", where);
+        check_flat(where, [&](int round, const std::string& text) {
+            const std::vector<double> numbers(2, round);
+            const table input{{"note", std::vector<value>(2, text)}, {"n", numbers}};
+            return measure.evaluate(input)[1] == value(static_cast<double>(text.size() + 1) + round * 2);
+        });
+
+        workbook book({.where = where});
+        book.set_formula("B1", R"(A1&"!")");
+        book.set_formula("C1:C30", "LEN($B$1)+$A$2*2");
+        check_flat(where, [&](int round, const std::string& text) {
+            book.set("A1", text);
+            book.set_formula("A2", std::to_string(round));
+            return book.get("C30") == value(static_cast<double>(text.size() + 1) + round * 2);
+        });
+
+        sweep notes(book, {"A1"}, {"B1"});
+        check_flat(where, [&](int /*round*/, const std::string& text) {
+            return notes.evaluate({std::vector<value>(2, text)})[0].values[1] == value(text + "!");
+        });
+    }
+}
+
+}  // namespace
+}  // namespace filldown::test
