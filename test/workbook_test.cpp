@@ -133,6 +133,9 @@ TEST_CASE("opposite corners of a sheet take little memory") {
     book.set("A1", 2);
     book.set_formula("XFD1048576", "=SUM(A:XFC)*2");
     CHECK(shown(book, "XFD1048576") == "4");
+    book.add_sheet("Totals");
+    book.set_formula("Totals!A1", R"(ROWS(A:A)*16384-COUNTBLANK(Sheet1!A:XFD)&SUMIF(Sheet1!A:XFD,"<>2"))");
+    CHECK(shown(book, "Totals!A1") == "24");
     std::size_t cells = 0;
     for (const column_store& column : book.held().cells.sheets[0].columns) {
         for (const column_store::segment& each : column.segments()) cells += each.cells.storage->size();

@@ -59,6 +59,20 @@ private:
     std::vector<std::uint32_t> listed_;
 };
 
+/// In order, the positions at which `values` or any condition's range holds something.
+std::vector<std::size_t> filled_positions(const grid& values, std::span<const condition> conditions) {
+    std::vector<std::size_t> positions;
+    const auto add = [&](cell /*value*/, std::size_t position) {
+        positions.push_back(position);
+        return true;
+    };
+    for_each_filled(values, add);
+    for (const condition& each : conditions) for_each_filled(each.cells, add);
+    std::ranges::sort(positions);
+    positions.erase(std::unique(positions.begin(), positions.end()), positions.end());
+    return positions;
+}
+
 /// Visits the positions that meet all the conditions, in order. Where `values` and all the ranges hold only blanks
 /// it need not, and returns how many it left out.
 std::size_t visit_matching(const context& here, const grid& values, std::span<const condition> conditions,
@@ -87,6 +101,12 @@ std::size_t visit_matching(const context& here, const grid& values, std::span<co
     for (const condition& each : conditions) {
         height = std::max(height, each.cells.used_rows());
         width = std::max(width, each.cells.used_columns());
+    }
+    // A rectangle so large is all but empty.
+    if (!matrix::fits(height, width)) {
+        const std::vector<std::size_t> filled = filled_positions(values, conditions);
+        for (const std::size_t position : filled) visit_if_met(position, nullptr);
+        return values.size() - filled.size();
     }
     for (std::size_t row = 0; row < height; ++row) {
         for (std::size_t column = 0; column < width; ++column) visit_if_met(row * values.columns() + column, nullptr);
