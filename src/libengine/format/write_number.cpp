@@ -97,16 +97,16 @@ std::string_view write_plain(plain_room& room, const section& part, double size,
     };
     write_text(part.plain->after);
     auto left = static_cast<std::uint64_t>(scaled);
-    const auto write_digit = [&] {
-        *--first = static_cast<char>('0' + left % 10);
-        left /= 10;
+    const auto write_digit = [&](std::uint64_t& digits) {
+        *--first = static_cast<char>('0' + digits % 10);
+        digits /= 10;
     };
-    for (std::size_t place = part.decimals.size(); place > 0; --place) write_digit();
+    for (std::size_t place = part.decimals.size(); place > 0; --place) write_digit(left);
     if (!part.decimals.empty()) *--first = '.';
-    write_digit();
+    write_digit(left);
     for (unsigned power = 1; left > 0; ++power) {
         if (part.groups_thousands && power % 3 == 0) *--first = ',';
-        write_digit();
+        write_digit(left);
     }
     write_text(part.plain->before);
     if (minus && scaled > 0) *--first = '-';

@@ -74,10 +74,11 @@ void sort_ascii(std::span<std::uint32_t> order, std::span<const std::string_view
 
 line_list collated_order(std::span<const std::string_view> texts) {
     line_list order = first_lines(texts.size());
-    const auto others = std::ranges::partition(order, [&](std::uint32_t text) { return is_ascii(texts[text]); });
-    sort_ascii({order.begin(), others.begin()}, texts);
-    std::ranges::sort(others, by_collation{texts});
-    std::ranges::inplace_merge(order, others.begin(), by_collation{texts});
+    const auto others =
+        std::partition(order.begin(), order.end(), [&](std::uint32_t text) { return is_ascii(texts[text]); });
+    sort_ascii({order.begin(), others}, texts);
+    std::ranges::sort(others, order.end(), by_collation{texts});
+    std::ranges::inplace_merge(order, others, by_collation{texts});
     return order;
 }
 
