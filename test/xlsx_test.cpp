@@ -150,12 +150,12 @@ TEST_CASE("Edits add cells and rows in their places") {
         R"(<row r="2" spans="2:2"><c r="B2" s="1"><v>1</v></c></row><row r="3" s="7" customFormat="1"/></sheetData></worksheet>)";
     opened workbook(parts);
     for (const char* place : {"A1", "A2", "C2", "C3", "D9"}) workbook.set(place, 4);
-    workbook.set("B2", workbook.cells.texts.intern("=1\x01_x0041_"));
+    workbook.set("B2", workbook.cells.texts.intern("=1\x01_x0041__x0042\x02"));
     workbook.set("A5", cell());
     CHECK(
         workbook.rows() ==
         R"(<row r="1"><c r="A1"><v>4</v></c></row><row r="2"><c r="A2"><v>4</v></c>)"
-        R"(<c r="B2" s="1" t="inlineStr"><is><t>=1_x0001__x005F_x0041_</t></is></c><c r="C2" s="5"><v>4</v></c></row>)"
+        R"(<c r="B2" s="1" t="inlineStr"><is><t>=1_x0001__x005F_x0041__x005F_x0042_x0002_</t></is></c><c r="C2" s="5"><v>4</v></c></row>)"
         R"(<row r="3" s="7" customFormat="1"><c r="C3" s="7"><v>4</v></c></row><row r="9"><c r="D9"><v>4</v></c></row>)");
     CHECK_THAT(workbook.recalculated().at(sheet_part), Contains(R"(<dimension ref="A1:D9"/>)"));
 }

@@ -216,7 +216,8 @@ origin read_workbook(const std::string& path, book& cells, calculation& formulas
 
 bool has_macros(const origin& file) {
     const relationships links(file.parts, file.workbook_name);
-    return find_related(file.parts, links, "vbaProject") != nullptr || links.of_kind("xlMacrosheet") != nullptr;
+    return find_related(file.parts, links, "vbaProject") != nullptr || links.of_kind("xlMacrosheet") != nullptr ||
+           links.of_kind("xlIntlMacrosheet") != nullptr;
 }
 
 std::optional<std::string_view> more_than_one_table(const std::string& path) {

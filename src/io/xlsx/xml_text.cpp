@@ -65,6 +65,13 @@ constexpr bool survives_xml(char32_t code) {
     return (code >= ' ' || code == '\n' || code == '\t') && code != 0xFFFE && code != 0xFFFF;
 }
 
+/// Whether the text would begin with an escape once written: the last "_" may come from escaping a character.
+bool would_read_as_escape(std::string_view text) {
+    std::size_t last = x_escape_length - 1;
+    return text.size() > last && text.starts_with("_x") && code_of(text.substr(2, 4), 16) &&
+           (text[last] == '_' || !survives_xml(read_character(text, last)));
+}
+
 }  // namespace
 
 std::string_view decoded(std::string_view raw, std::string& scratch) {
@@ -107,7 +114,7 @@ std::string with_x_escapes(std::string_view text) {
     for (std::size_t offset = 0; offset < text.size();) {
         const std::string_view rest = text.substr(offset);
         const char32_t character = read_character(text, offset);
-        if (!survives_xml(character) || x_escape_at(rest))
+        if (!survives_xml(character) || would_read_as_escape(rest))
             escaped += fmt::format("_x{:04X}_", static_cast<std::uint32_t>(character));
         else
             append_character(escaped, character);
