@@ -3,7 +3,7 @@
 set -u
 program=$(realpath "${FILLDOWN:?set FILLDOWN to the path of the program}")
 source=$(realpath "$(dirname "$0")/..")
-options=$source/examples/options.csv
+examples=$source/examples
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch" || exit 1
@@ -161,6 +161,7 @@ holds cmp one.xlsx two.xlsx
 says 2 'needs -o OUTPUT, --get CELLS, or both' recalc book.xlsx
 says 2 'did you mean SUM?' recalc one.xlsx --set 'G1==SUMM(1)' -o one.xlsx && holds cmp one.xlsx two.xlsx
 says 2 'saved as .xlsx or .xlsm' recalc book.xlsx -o book.csv && holds test ! -e book.csv
+says 2 'more than 1073741824 cells' recalc book.xlsx --set XFD1048576=1 --get A:XFD
 says 1 'not a workbook' check days.csv
 seq 0 1048576 >tall.csv
 says 1 'a sheet has 1048576 rows' eval tall.csv -f x=1 -o tall.xlsx && holds test ! -e tall.xlsx
@@ -172,8 +173,37 @@ untested=$(comm -23 <(cut -d '(' -f 1 stdout | sort) \
     <(grep -h '^=' "$source"/test/cases/*.txt | grep -oE '[A-Z][A-Z0-9.]*\(' | tr -d '(' | sort -u))
 holds test -z "$untested"
 
+# sweep
+loan=$examples/loan.xlsx
+offers=(sweep "$loan" --scenarios "$examples/offers.csv" --get payment --get total_interest)
+ends 0 "${offers[@]}" && shows '^principal,annual_rate,years,payment,total_interest$' && shows '^250000,4.5%,30,1279.38,'
+holds test "$(tail -1 stdout | cut -d, -f5)" = \
+    "$(filldown recalc "$loan" --set principal=420000 --set annual_rate=5.25% --set years=25 --get total_interest)"
+cp stdout priced.csv
+ends 0 "${offers[@]}" --summary -o summed.csv && shows '^payment: 3 numbers, 0 errors' && shows 'mean 1721.22,'
+holds cmp priced.csv summed.csv
+prints 'ID; Sheet1!b1;fee / 007;1000,5;20,01' sweep "$loan" --scenarios - --keep id --get fee <<<$'ID; Sheet1!b1\n007;1000,5'
+prints '' recalc "$loan" --set 'overpayment==RANDBETWEEN(1,6)' -o dice.xlsx
+dice=(sweep dice.xlsx --samples 600 --get overpayment)
+ends 0 "${dice[@]}" --seed 1 && shows '^sample,overpayment$' && shows '^600,[1-6]$'
+holds test "$(tail -n +2 stdout | cut -d, -f2 | sort -u | xargs)" = '1 2 3 4 5 6'
+holds cmp stdout <(filldown "${dice[@]}" --seed 1 --threads 1)
+holds test "$(cat stdout)" != "$(filldown "${dice[@]}" --seed 2)"
+ends 0 "${dice[@]}" --summary && shows '^overpayment: 600 numbers' && shows 'least 1,.*greatest 6$'
+says 2 'either --scenarios FILE or --samples N' sweep "$loan" --get fee
+says 2 'did you mean Fees?' sweep "$loan" --samples 1 --get 'Feez!A1'
+says 2 'did you mean payment?' sweep "$loan" --samples 1 --get paymnt
+says 2 '--keep passes on' sweep "$loan" --scenarios - --get fee <<<$'remarks,years\nx,1'
+says 2 "no column 'remark'" sweep "$loan" --scenarios "$examples/offers.csv" --get fee --keep remark
+says 2 'would overwrite' "${dice[@]}" -o dice.xlsx
+set -m
+"$program" sweep "$loan" --scenarios pipe --keep n --keep note --get fee -o kept/out.csv &
+{ cat long.csv && kill -INT $! && wait $!; } >pipe 2>/dev/null
+holds test "$(kill -l $?) $(ls -A kept) $(cat kept/out.csv)" = 'INT out.csv before'
+set +m
+
 # Engines
-pricing=(eval "$options" -f 'd1=(LN([@spot]/[@strike])+([@rate]+[@vol]^2/2)*[@years])/([@vol]*SQRT([@years]))'
+pricing=(eval "$examples/options.csv" -f 'd1=(LN([@spot]/[@strike])+([@rate]+[@vol]^2/2)*[@years])/([@vol]*SQRT([@years]))'
     -f 'call=[@spot]*NORM.S.DIST([@d1],TRUE)-[@strike]*EXP(-[@rate]*[@years])*NORM.S.DIST([@d1]-[@vol]*SQRT([@years]),TRUE)')
 FILLDOWN_ENGINE=nonesuch prints '' "${pricing[@]}" --engine cpu -o cpu.csv --report cpu.json
 shows '^ACME-1Y-100,100,100,0.05,0.2,1,0.35[0-9]*,10.450583572185' cpu.csv
@@ -186,6 +216,12 @@ done
 if filldown engines | sed -n '/^vulkan$/,/^[^ ]/p' | grep '^ ' | grep -qv 'cannot be used'; then
     FILLDOWN_ENGINE=vulkan prints '' "${pricing[@]}" --strict -o vulkan.csv --report vulkan.json
     holds cmp cpu.csv vulkan.csv && shows '"cells": \{"cpu": 0, "vulkan": 72\}' vulkan.json
+    # Several processes share the device, and a pipeline cache that starts empty.
+    for copy in 1 2 3 4; do
+        XDG_CACHE_HOME=$scratch/cache filldown "${pricing[@]}" --engine vulkan --strict -o shared$copy.csv &
+    done
+    wait
+    for copy in 1 2 3 4; do holds cmp cpu.csv shared$copy.csv; done
 else
     echo 'skipped the comparison with vulkan: no device can be used'
 fi

@@ -1,4 +1,6 @@
 // filldown recalc
+#include <fmt/core.h>
+
 #include <optional>
 
 #include "cli/open_workbook.hpp"
@@ -7,6 +9,8 @@
 
 namespace filldown::cli {
 namespace {
+
+constexpr std::size_t most_cells_printed = 1 << 30;
 
 /// Whole columns and whole rows end where the sheet's cells do.
 area without_empty_end(area wanted, const sheet& source) {
@@ -20,12 +24,15 @@ area without_empty_end(area wanted, const sheet& source) {
 
 void print_cells(invocation& call, const open_workbook& opened) {
     std::vector<area> wanted;
-    for (const std::string& place : call.given.values("get")) wanted.push_back(opened.find_cells("--get", place));
+    for (const std::string& place : call.given.values("get")) {
+        const area cells = opened.find_cells("--get", place);
+        wanted.push_back(without_empty_end(cells, opened.cells.sheets[cells.sheet]));
+        if (wanted.back().rows() * wanted.back().columns() > most_cells_printed)
+            throw usage_failure(fmt::format("--get \"{}\" is more than {} cells", place, most_cells_printed));
+    }
     if (wanted.empty() || call.explaining()) return;
     output_file output("-");
-    for (const area& cells : wanted)
-        csv::write_cells(output, opened.cells, without_empty_end(cells, opened.cells.sheets[cells.sheet]),
-                         csv_writing(call));
+    for (const area& cells : wanted) csv::write_cells(output, opened.cells, cells, csv_writing(call));
     output.commit();
 }
 

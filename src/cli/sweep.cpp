@@ -69,6 +69,13 @@ public:
 
 private:
     std::vector<address> find_inputs() {
+        for (const std::string& kept : call_.given.values("keep")) {
+            const auto is_named = [&](const std::string& name) {
+                return equal_ignoring_case(kept, csv::trimmed(name));
+            };
+            if (std::ranges::none_of(source_->header(), is_named))
+                throw usage_failure(fmt::format("--keep: the scenarios have no column '{}'", kept));
+        }
         std::vector<address> inputs;
         for (std::size_t column = 0; column < source_->header().size() && !samples_; ++column) {
             const std::string_view typed = csv::trimmed(source_->header()[column]);

@@ -87,7 +87,8 @@ area find_area(std::string_view text, const book& names, std::int32_t default_sh
     try {
         found = parse_formula(place, names, origin, unknown_names::refuse);
     } catch (const formula_failure& fault) {
-        throw usage_failure(fmt::format("\"{}\": {}", text, fault.cause()));
+        const std::string_view cause = fault.cause();
+        throw usage_failure(fmt::format("\"{}\": {}", text, cause.substr(0, cause.rfind(quoting_hint))));
     }
     context here(names);
     here.caller = area::of(origin);

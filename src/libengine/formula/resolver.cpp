@@ -141,8 +141,7 @@ expression resolver::missing_name(std::string_view spelling) const {
     for (const defined_name& other : book_.names) nearest.consider(other.name);
     for (const table_definition& other : book_.tables) nearest.consider(other.name);
     std::string hint = nearest.best() == column ? nearest.suggestion("[@", "]") : nearest.suggestion();
-    if (hint.empty())
-        hint = callable(spelling) != nullptr ? "; a function needs brackets after it" : "; text needs double quotes";
+    if (hint.empty()) hint = callable(spelling) != nullptr ? "; a function needs brackets after it" : quoting_hint;
     fail(fmt::format("there is no name {}{}", spelling, hint), spelling);
 }
 

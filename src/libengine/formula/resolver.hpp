@@ -9,6 +9,9 @@
 
 namespace filldown {
 
+/// Ends the message about an unknown name that is like no other.
+inline constexpr const char* quoting_hint = "; text needs double quotes";
+
 /// What stands before a "!".
 struct qualifier {
     std::uint32_t external_link = 0;
