@@ -1,0 +1,3 @@
+# The sanitizers' options, for scripts/sanitize and scripts/fuzz.
+export UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1
+export ASAN_OPTIONS=allocator_may_return_null=1
