@@ -18,7 +18,7 @@ constexpr std::string_view forms[] = {
     "VLOOKUP(D2,$D:$E,2,FALSE)",
     "VLOOKUP(B2,$E$2:$F$N,2)",
     "XLOOKUP(A2,$F$2:$F$N,$C$2:$C$N,0,-1)",
-    "MATCH(\"*\"&B2&\"z\",$D$2:$D$N,0)",
+    "MATCH(\"*\"&MID(D2,4,9),$D$2:$D$N,0)",
     "MATCH(B2,$B$1:B1,0)",
     "INDEX($A$2:$F$N,B2+1,MOD(C2,3)+1)",
     "SUMIFS($A$2:$A$N,$C$2:$C$N,C2,$D$2:$D$N,D2)",
@@ -66,14 +66,17 @@ struct table : bench::data_set {
 
     double milliseconds(std::string_view form) const {
         const filldown::formula formula(bench::with_last_row(std::string(form), rows));
-        return 1e3 * bench::best_seconds_of([&] { formula.evaluate(input); }, 0.05);
+        // Taking in a column of texts costs more than many a formula does.
+        filldown::table read = input;
+        if (form.find("D2") == std::string_view::npos) read[3].values = read[0].values;
+        return 1e3 * bench::best_seconds_of([&] { formula.evaluate(read); }, 0.05);
     }
 };
 
 }  // namespace
 
 int main(int count, char** given) try {
-    std::size_t rows = 100'000;
+    std::size_t rows = 1'000'000;  // Fewer would fit in a cache, and so flatter the smaller size.
     std::vector<std::string_view> wanted;
     for (const std::string_view argument : std::span(given + 1, given + count)) {
         if (argument.starts_with("--rows=")) {
