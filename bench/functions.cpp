@@ -4,10 +4,12 @@
 //
 // A function's formulas are made from its text cases: the first literal varies by row, and lists become columns, whole
 // or as a sliding window. With --running they grow from the top row instead. Where that makes no sense, the formulas
-// stand in functions.txt. --all lists every formula.
+// stand in functions.txt. --all lists every formula. Times are the processor's, which other work disturbs least, so
+// they add up over threads.
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <ctime>
 #include <filesystem>
 #include <fstream>
 #include <map>
@@ -16,7 +18,6 @@
 #include "filldown/failure.hpp"
 #include "filldown/formula.hpp"
 #include "functions/function.hpp"
-#include "timing.hpp"
 
 namespace {
 
@@ -117,17 +118,26 @@ constexpr list_spellings whole = {"[x]", "[y]"}, sliding = {"B2:B11", "C2:C11"},
 
 /// The ways to spell a case down the table, from the most varied to the least.
 std::vector<std::string> spellings(call given, const list_spellings& lists) {
+    const filldown::function& callee = filldown::function_named(given.name);
     std::size_t list_count = 0;
-    for (std::string& each : given.arguments) {
-        if (is_reference(each) && !is_list(each)) return {};
-        if (is_list(each)) each = lists[list_count++ % lists.size()];
+    for (std::size_t index = 0; std::string & each : given.arguments) {
+        const bool takes_list = !takes_one_value(callee.parameter_at(index++));
+        if (is_list(each) && takes_list) {
+            each = lists[list_count++ % lists.size()];
+        } else if (each.starts_with('{')) {
+            each = each.substr(1, each.find_first_of(",;}") - 1);
+        } else if (is_reference(each)) {
+            each = "B2";
+        }
     }
-    if (list_count == 0 && &lists != &sliding) return {};
+    // A whole column that is joined with each row's own value makes a quadratic job.
+    if ((list_count == 0 && &lists != &sliding) || (&lists == &whole && callee.repeated > 0)) return {};
     std::vector<std::string> found;
-    if (list_count > 0 && &lists != &whole) found.push_back(given.text());
     const auto literal =
         std::ranges::find_if(given.arguments, [](const std::string& each) { return is_number(each) || is_text(each); });
-    if (literal == given.arguments.end()) return found;
+    const bool has_literal = literal != given.arguments.end();
+    if (&lists != &whole && (list_count > 0 || !has_literal)) found.push_back(given.text());
+    if (!has_literal) return found;
     const std::string fixed = *literal;
     for (const std::string& varied :
          {fixed + (is_text(fixed) ? "&A2" : "+A2*1E-8"), "A2&" + fixed, "IF(A2>0," + fixed + ")"}) {
@@ -168,10 +178,7 @@ std::vector<std::string> formulas_for(const std::multimap<std::string, call>& ca
     static const auto written_formulas = read_written_formulas();
     std::vector<std::string> found;
     for (auto [next, end] = written_formulas.equal_range(name); next != end; ++next) found.push_back(next->second);
-    if (!found.empty()) {
-        std::erase_if(found, [&](const std::string& text) { return is_running != (text.find("$2:") != text.npos); });
-        return found;
-    }
+    if (!found.empty()) return is_running ? std::vector<std::string>() : found;
     for (const list_spellings* lists : is_running ? std::vector{&running} : std::vector{&sliding, &whole}) {
         if (const auto text = first_that_works(cases, name, *lists)) found.push_back(*text);
     }
@@ -191,14 +198,19 @@ struct timing {
     }
 };
 
+double processor_seconds(const filldown::formula& filled, const data& table) {
+    const std::clock_t start = std::clock();
+    filled.evaluate(table.columns);
+    return static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
+}
+
 /// Stops short of the largest table if the time is seen to outgrow the rows.
 timing time_formula(const std::string& text, std::span<const data> tables) {
     const filldown::formula filled(text);
     timing latest{text};
     for (const data& table : tables) {
-        const auto evaluate = [&] { filled.evaluate(table.columns); };
-        double seconds = bench::seconds_of(evaluate);
-        if (seconds < 0.2) seconds = std::min(seconds, bench::seconds_of(evaluate));
+        double seconds = processor_seconds(filled, table);
+        if (seconds < noise_seconds) seconds = std::min(seconds, processor_seconds(filled, table));
         latest = {text, table.k.size(), seconds, latest.rows > 0 ? seconds / latest.seconds : 0};
         if (latest.outgrows() && latest.seconds > 0.1) break;
     }

@@ -3,16 +3,28 @@
 
 #include "functions/distributions/older_name.hpp"
 #include "functions/host.hpp"
+#include "functions/statistics/recall_pair.hpp"
 #include "functions/statistics/samples.hpp"
 
 namespace filldown {
 namespace {
 
+struct sample {
+    moments of_numbers;
+    cell error;
+    std::size_t bytes_held() const { return 0; }
+};
+
 /// The moments of an argument's numbers. An error among them goes to `error`, unless one is there already.
 moments measure(context& here, const operand& given, cell& error) {
-    const number_list list = collect_numbers(here, {&given, 1});
-    if (!error.is_error()) error = list.error;
-    return moments(list.numbers);
+    const auto collect = [&] {
+        const number_list list = collect_numbers(here, {&given, 1});
+        return sample{moments(list.numbers), list.error};
+    };
+    const grid cells = given.as_area() != nullptr ? here.read(given) : grid();
+    const auto found = recall_pair<sample>(here, cells, cells, 0, collect);
+    if (!error.is_error()) error = found->error;
+    return found->of_numbers;
 }
 
 /// Not by T.DIST, which would truncate Welch's degrees of freedom.
@@ -24,10 +36,13 @@ cell t_tails(context& here, double difference, double variance, double freedom, 
 }
 
 cell paired_t_test(context& here, const grid& first, const grid& second, std::int64_t tails) {
-    number_pairs pairs = collect_pairs(first, second);
-    if (pairs.error.is_error()) return pairs.error;
-    std::ranges::transform(pairs.first, pairs.second, pairs.first.begin(), std::minus());
-    const moments change(pairs.first);
+    const auto differences = recall_pair<sample>(here, first, second, 1, [&] {
+        number_pairs pairs = collect_pairs(first, second);
+        std::ranges::transform(pairs.first, pairs.second, pairs.first.begin(), std::minus());
+        return sample{moments(pairs.first), pairs.error};
+    });
+    if (differences->error.is_error()) return differences->error;
+    const moments& change = differences->of_numbers;
     return t_tails(here, change.mean, change.sample_variance() / change.count, change.count - 1, tails);
 }
 
@@ -62,13 +77,13 @@ cell f_test(context& here, const operand& first, const operand& second) {
 
 cell z_test(context& here, const operand& array, double x, std::optional<double> sigma) {
     cell error;
-    const moments sample = measure(here, array, error);
+    const moments given = measure(here, array, error);
     if (error.is_error()) return error;
-    if (sample.count == 0) return error_code::na;
+    if (given.count == 0) return error_code::na;
     if (sigma && *sigma <= 0) return error_code::num;
-    if (!sigma && sample.squares == 0) return error_code::div0;
-    const double deviation = sigma ? *sigma : std::sqrt(sample.sample_variance());
-    return call_with(here, "NORM.S.DIST", {(x - sample.mean) / (deviation / std::sqrt(sample.count)), true});
+    if (!sigma && given.squares == 0) return error_code::div0;
+    const double deviation = sigma ? *sigma : std::sqrt(given.sample_variance());
+    return call_with(here, "NORM.S.DIST", {(x - given.mean) / (deviation / std::sqrt(given.count)), true});
 }
 
 cell chi_squared_test(context& here, grid actual, grid expected) {

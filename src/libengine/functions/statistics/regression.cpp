@@ -5,6 +5,7 @@
 #include "functions/arrays/lines.hpp"
 #include "functions/host.hpp"
 #include "functions/statistics/least_squares.hpp"
+#include "functions/statistics/recall_pair.hpp"
 
 namespace filldown {
 namespace {
@@ -85,17 +86,38 @@ operand estimate(grid known_ys, std::optional<grid> known_xs, std::optional<bool
     return result;
 }
 
+/// All that a prediction needs of the known data.
+struct fitted_curve {
+    std::vector<double> slopes;
+    double intercept = 0;
+    std::optional<axis> observations;
+    cell error;
+
+    fitted_curve(known_data data, bool has_intercept) : observations(data.observations), error(data.error) {
+        if (error.is_error()) return;
+        const least_squares fit(std::move(data.xs), std::move(data.ys.numbers), has_intercept);
+        slopes = fit.slopes;
+        intercept = fit.intercept;
+    }
+    std::size_t bytes_held() const { return slopes.size() * sizeof(double); }
+};
+
 template <curve Curve>
-operand predict(grid known_ys, std::optional<grid> known_xs, std::optional<grid> new_xs, std::optional<bool> constant) {
-    const known_data data(known_ys, known_xs, Curve);
-    if (data.error.is_error()) return data.error;
-    const number_table points = new_xs ? variables_in(*new_xs, data.observations) : data.xs;
+operand predict(context& here, grid known_ys, std::optional<grid> known_xs, std::optional<grid> new_xs,
+                std::optional<bool> constant) {
+    const bool has_intercept = constant.value_or(true);
+    const auto data = [&] { return known_data(known_ys, known_xs, Curve); };
+    const std::uint64_t options = (Curve == curve::line ? 1 : 0) | (has_intercept ? 2 : 0) | (known_xs ? 4 : 0);
+    const auto kept = recall_pair<fitted_curve>(here, known_ys, known_xs.value_or(known_ys), options,
+                                                [&] { return fitted_curve(data(), has_intercept); });
+    const fitted_curve& fit = *kept;
+    if (fit.error.is_error()) return fit.error;
+    const number_table points = new_xs ? variables_in(*new_xs, fit.observations) : data().xs;
     if (points.error.is_error()) return points.error;
-    if (points.rows != data.xs.rows) return error_code::ref;
-    const least_squares fit(data.xs, data.ys.numbers, constant.value_or(true));
+    if (points.rows != fit.slopes.size()) return error_code::ref;
     const grid shape = new_xs.value_or(known_ys);
-    number_table values(data.observations == axis::columns ? 1 : shape.rows(),
-                        data.observations == axis::rows ? 1 : shape.columns());
+    number_table values(fit.observations == axis::columns ? 1 : shape.rows(),
+                        fit.observations == axis::rows ? 1 : shape.columns());
     for (std::size_t variable = 0; variable < points.rows; ++variable)
         add_multiple(values.numbers, fit.slopes[variable], points.row(variable));
     for (double& value : values.numbers) value = unlogged<Curve>(value + fit.intercept);

@@ -4,6 +4,7 @@
 #include "functions/arrays/lines.hpp"
 #include "functions/host.hpp"
 #include "functions/interpreter.hpp"
+#include "functions/statistics/recall_pair.hpp"
 #include "plan/run_planner.hpp"
 #include "workbook/book.hpp"
 
@@ -36,11 +37,27 @@ std::vector<area> skipped_areas(const context& here, const area& cells, skipping
     return skipped;
 }
 
+bool holds_errors(context& here, const grid& cells) {
+    struct finding {
+        bool has_error = false;
+        std::size_t bytes_held() const { return 0; }
+    };
+    const auto look = [&] {
+        finding found;
+        cells.scan([&](std::span<const cell> stretch, std::size_t /*first*/) {
+            found.has_error = std::ranges::any_of(stretch, &cell::is_error);
+            return !found.has_error;
+        });
+        return found;
+    };
+    return recall_pair<finding>(here, cells, cells, 0, look)->has_error;
+}
+
 /// The cells that count, with blanks for the rest. A range that loses nothing stays one, and so keeps its fast paths.
-operand remaining(const context& here, const grid& given, skipping skips) {
+operand remaining(context& here, const grid& given, skipping skips) {
     const area* cells = given.cells();
     const std::vector<area> skipped = cells != nullptr ? skipped_areas(here, *cells, skips) : std::vector<area>();
-    if (cells != nullptr && skipped.empty() && !skips.errors) return *cells;
+    if (cells != nullptr && skipped.empty() && !(skips.errors && holds_errors(here, given))) return *cells;
     const grid used = used_part(given);
     if (!fits_array(used)) return error_code::num;
     matrix kept = used.to_matrix();
@@ -89,33 +106,68 @@ cell subtotal(context& here, std::int64_t number, rest references) {
     return kind ? here.read_single(delegate(here, kind->number, references, kind->skips)) : error_code::value;
 }
 
-operand aggregate(context& here, std::int64_t number, std::int64_t options, rest given) {
-    if (number < 1 || number > std::ssize(delegates) || options < 0 || options > 7) return error_code::value;
+std::optional<subtotal_kind> aggregate_numbered(std::int64_t number, std::int64_t options) {
+    if (number < 1 || number > std::ssize(delegates) || options < 0 || options > 7) return std::nullopt;
     const bool skips_hidden = (options & 1) != 0;
-    const skipping skips{.filtered_rows = skips_hidden,
-                         .hidden_rows = skips_hidden,
-                         .subtotals = options < 4,
-                         .errors = (options & 2) != 0};
-    if (number < first_with_k) return delegate(here, number, given, skips);
-    return given.size() == 2 ? delegate(here, number, given.first(1), skips, &given[1]) : error_code::value;
+    return subtotal_kind{number,
+                         {.filtered_rows = skips_hidden,
+                          .hidden_rows = skips_hidden,
+                          .subtotals = options < 4,
+                          .errors = (options & 2) != 0}};
 }
 
-/// Where nothing is skipped, a run of SUBTOTAL is a run of the plain aggregate, with its running and sliding forms.
-std::optional<term> plan_subtotal(run_planner& planner, const expression& call) {
-    const std::optional<operand> number = planner.fixed_value(call.operands[0]);
-    std::vector<area> ranges;
-    const std::span<const expression> references = std::span(call.operands).subspan(1);
-    for (const expression& each : references) {
-        const std::optional<moving_area> range =
-            each.kind == expression_kind::reference ? planner.range_of(each) : std::nullopt;
-        if (!range) return std::nullopt;
-        area swept = range->first;
-        if (range->bottom_moves) swept.last_row += static_cast<std::int32_t>(planner.rows()) - 1;
-        ranges.push_back(swept);
+operand aggregate(context& here, std::int64_t number, std::int64_t options, rest given) {
+    const std::optional<subtotal_kind> kind = aggregate_numbered(number, options);
+    if (!kind) return error_code::value;
+    if (number < first_with_k) return delegate(here, number, given, kind->skips);
+    return given.size() == 2 ? delegate(here, number, given.first(1), kind->skips, &given[1]) : error_code::value;
+}
+
+/// -1 unless it is a small number, and the same in every row.
+std::int64_t fixed_number(run_planner& planner, const expression& argument) {
+    const std::optional<operand> fixed = planner.fixed_value(argument);
+    const cell* given = fixed ? fixed->as_cell() : nullptr;
+    const bool is_small = given != nullptr && given->is_number() && std::abs(given->number()) <= 200;
+    return is_small ? static_cast<std::int64_t>(given->number()) : -1;
+}
+
+bool may_hold_errors(run_planner& planner, const area& cells) {
+    const grid used = used_part(grid(planner.here().workbook, cells));
+    for (std::size_t index = 0; index < cells.columns(); ++index) {
+        const std::optional<slice> column = planner.column(cells.part(0, index, used.rows(), 1));
+        if (!column || std::ranges::any_of(column->cells(), &cell::is_error)) return true;
     }
-    const function* plain = number ? plain_subtotal(planner.here(), *number, ranges) : nullptr;
-    return plain != nullptr ? plain->plan(planner, expression::call(*plain, {references.begin(), references.end()}))
-                            : std::nullopt;
+    return false;
+}
+
+bool may_lose_cells(run_planner& planner, const expression& argument, skipping skips) {
+    const std::optional<moving_area> range =
+        argument.kind == expression_kind::reference ? planner.range_of(argument) : std::nullopt;
+    if (!range) return true;
+    area swept = range->first;
+    if (range->bottom_moves) swept.last_row += static_cast<std::int32_t>(planner.rows()) - 1;
+    return !skipped_areas(planner.here(), swept, skips).empty() || (skips.errors && may_hold_errors(planner, swept));
+}
+
+/// Where nothing is skipped, a run is one of the plain function, with its running and sliding forms.
+std::optional<term> plan_plain(run_planner& planner, std::optional<subtotal_kind> kind,
+                               std::span<const expression> given) {
+    if (!kind || kind->number >= first_with_k) return std::nullopt;
+    const function& plain = function_named(delegates[kind->number - 1]);
+    const auto loses_cells = [&](const expression& each) { return may_lose_cells(planner, each, kind->skips); };
+    if (plain.plan == nullptr || std::ranges::any_of(given, loses_cells)) return std::nullopt;
+    return plain.plan(planner, expression::call(plain, {given.begin(), given.end()}));
+}
+
+std::optional<term> plan_subtotal(run_planner& planner, const expression& call) {
+    const std::span<const expression> given = call.operands;
+    return plan_plain(planner, subtotal_numbered(fixed_number(planner, given[0])), given.subspan(1));
+}
+
+std::optional<term> plan_aggregate(run_planner& planner, const expression& call) {
+    const std::span<const expression> given = call.operands;
+    const auto kind = aggregate_numbered(fixed_number(planner, given[0]), fixed_number(planner, given[1]));
+    return plan_plain(planner, kind, given.subspan(2));
 }
 
 constexpr function rows[] = {
@@ -125,7 +177,8 @@ constexpr function rows[] = {
         .planned_by(plan_subtotal),
     host<aggregate>("AGGREGATE", "function_num, options, ref1, [ref2], ...",
                     "An aggregate that can skip errors and hidden rows.")
-        .over_arrays(),
+        .over_arrays()
+        .planned_by(plan_aggregate),
 };
 const function_family family("Math and trigonometry", rows);
 
