@@ -71,6 +71,10 @@ bool same_column(coordinate left, std::int32_t left_origin, coordinate right, st
 
 }  // namespace
 
+bool calls(const expression& part, std::string_view name) {
+    return part.kind == expression_kind::call && part.callee->name == name;
+}
+
 // NOW and TODAY stand still during a calculation, and OFFSET is volatile only for what it may read.
 bool is_random(const function& callee) {
     if (callee.hidden > 0 && callee.parameters[0] == parameter::random) return true;

@@ -6,6 +6,8 @@
 
 namespace filldown {
 
+bool calls(const expression& part, std::string_view name);
+
 /// Whether it may evaluate differently in two rows of a run.
 bool varies_by_row(const expression& formula, range_mode mode, const book& names);
 

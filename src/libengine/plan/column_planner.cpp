@@ -205,7 +205,7 @@ std::optional<term> column_planner::plan_host_call(const expression& call) {
 std::optional<term> column_planner::call_on_host(const function& callee, std::span<const expression* const> arguments) {
     std::vector<column_argument> given(arguments.size());
     std::vector<term> varying;
-    bool scans = false;
+    bool scans = false, reads_cells = callee.has(trait::reads_anywhere) || callee.result == result_kind::any_operand;
     for (std::size_t index = 0; index < arguments.size(); ++index) {
         const parameter kind = callee.parameter_at(index);
         if (!takes_one_value(kind) || arguments[index]->kind == expression_kind::omitted) {
@@ -213,6 +213,7 @@ std::optional<term> column_planner::call_on_host(const function& callee, std::sp
             given[index] = evaluate(here_, *arguments[index]);
             if (makes_references(*arguments[index]) && std::get<operand>(given[index]).as_matrix() != nullptr)
                 return std::nullopt;
+            reads_cells = reads_cells || arguments[index]->kind != expression_kind::omitted;
             scans = scans || (kind != parameter::place && reads_a_range(*arguments[index]));
             continue;
         }
@@ -229,7 +230,7 @@ std::optional<term> column_planner::call_on_host(const function& callee, std::sp
     for (column_argument& argument : given) {
         if (std::holds_alternative<slice>(argument)) argument = *next++;
     }
-    if (scans || callee.has(trait::reads_anywhere) || callee.result == result_kind::any_operand) work.store_results();
+    if (reads_cells) work.store_results();
     const std::optional<slice> results = call_down_column(here_, run_, callee, given);
     if (!results) return std::nullopt;
     if (work.environment.accounts != nullptr)

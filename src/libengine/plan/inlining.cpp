@@ -13,10 +13,6 @@ namespace {
 constexpr std::size_t most_parts = 8192;
 constexpr int deepest_expansion = 16;
 
-bool calls(const expression& part, std::string_view name) {
-    return part.kind == expression_kind::call && part.callee->name == name;
-}
-
 bool has_anything_to_inline(const expression& formula) {
     if (formula.kind == expression_kind::name || formula.kind == expression_kind::invocation || calls(formula, "LET"))
         return true;

@@ -7,6 +7,7 @@
 
 #include "format/number_format.hpp"
 #include "functions/text/building.hpp"
+#include "plan/analysis.hpp"
 #include "support/parallel.hpp"
 #include "workbook/book.hpp"
 
@@ -15,10 +16,6 @@ namespace {
 
 constexpr std::size_t rows_per_piece = 2048;
 constexpr std::size_t rows_per_block = 64;
-
-bool calls(const expression& part, std::string_view name) {
-    return part.kind == expression_kind::call && part.callee->name == name;
-}
 
 void collect_operands(const expression& part, std::vector<const expression*>& joined) {
     if (!calls(part, "&") && !calls(part, "CONCATENATE")) return joined.push_back(&part);
