@@ -68,6 +68,13 @@ TEST_CASE("text goes in, comes out, and outlives its job") {
     }
 }
 
+TEST_CASE("a text that recurs is the same in every thread's part of a column") {
+    std::vector<std::string> words(100000);
+    for (std::size_t row = 0; row < words.size(); ++row) words[row] = "word" + std::to_string(row % 7);
+    const column result = formula(R"(A2&"!")", cpu_engine()).evaluate({{"x", words}});
+    for (const std::size_t row : {0, 6, 50001, 99999}) CHECK(result[row] == value(words[row] + '!'));
+}
+
 TEST_CASE("one formula serves tables of any layout and length") {
     const engine where = GENERATE(from_range(all_engines()));
     const formula share("[@x]/SUM([x])", where);

@@ -53,16 +53,19 @@ column copied(std::span<const Element> elements) {
 
 }  // namespace
 
-std::span<const cell> column::contents::distinct_texts() const {
+const column::contents::text_ids& column::contents::texts_used() const {
     std::call_once(found_texts_, [&] {
+        const bool recur = texts->size() < values.count / 2;
+        absl::flat_hash_map<std::string_view, cell> firsts;
         std::vector<bool> is_seen(texts->size());
         for (const cell each : values.cells()) {
             if (!each.is_text() || is_seen[each.text_id()]) continue;
             is_seen[each.text_id()] = true;
-            distinct_texts_.push_back(each);
+            const cell first = recur ? firsts.try_emplace(texts->view(each), each).first->second : each;
+            first == each ? texts_used_.distinct.push_back(each) : texts_used_.repeated.push_back({each, first});
         }
     });
-    return distinct_texts_;
+    return texts_used_;
 }
 
 slice column::contents::as_cells() const { return afresh(values); }
@@ -89,7 +92,7 @@ slice import_column(const column& given, text_pool& pool, dispatcher& engines) {
     const column::contents& held = given.held();
     if (!held.texts) return afresh(held.values);
 
-    const std::span<const cell> texts = held.distinct_texts();
+    const std::span<const cell> texts = held.texts_used().distinct;
     const slice new_ids = slice::allocate(element_type::cell, held.texts->size(), buffer::residence::host);
     const std::span<cell> entries = new_ids.edit();
     entries[0] = empty_text;
@@ -98,6 +101,7 @@ slice import_column(const column& given, text_pool& pool, dispatcher& engines) {
         for (const cell text : texts.subspan(first, last - first))
             entries[text.text_id()] = writer.add(held.texts->view(text));
     });
+    for (const auto& [repeat, first] : held.texts_used().repeated) entries[repeat.text_id()] = entries[first.text_id()];
 
     // As a lane program, so that a column that is kept on a device stays there.
     const bool is_kept = held.values.storage->where() != buffer::residence::host;

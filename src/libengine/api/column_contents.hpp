@@ -18,12 +18,17 @@ struct column::contents {
     slice as_cells() const;
     /// The types that are there, and no others.
     type_set exact_types() const;
-    /// The pool may hold much else.
-    std::span<const cell> distinct_texts() const;
+    struct text_ids {
+        /// Each text that the column has, mostly once. The pool may hold much else.
+        std::vector<cell> distinct;
+        /// Further ids, as each thread that read the column gave its own, with the first id of the same text.
+        std::vector<std::pair<cell, cell>> repeated;
+    };
+    const text_ids& texts_used() const;
 
 private:
     mutable std::once_flag found_texts_;
-    mutable std::vector<cell> distinct_texts_;
+    mutable text_ids texts_used_;
 };
 
 /// The column's values, with their texts moved into `pool`. Numbers are not copied.

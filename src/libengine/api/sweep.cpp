@@ -17,7 +17,9 @@ slice interned(const column& given, text_pool& pool, dispatcher& engines) {
     const column::contents& held = given.held();
     if (!held.texts) return as_cells(import_column(given, pool, engines));
     absl::flat_hash_map<std::uint32_t, cell> texts;
-    for (const cell text : held.distinct_texts()) texts[text.text_id()] = pool.intern(held.texts->view(text));
+    for (const cell text : held.texts_used().distinct) texts[text.text_id()] = pool.intern(held.texts->view(text));
+    for (const auto& [repeat, first] : held.texts_used().repeated)
+        texts.emplace(repeat.text_id(), cell(texts.at(first.text_id())));
     const slice copy = slice::copy_of(held.values.cells());
     for (cell& each : copy.edit()) each = each.is_text() ? texts[each.text_id()] : each;
     return copy;

@@ -185,7 +185,7 @@ void workbook::set_column(std::string_view place, const column& values) {
     }
     check_editable(area::of(top), cells);
     if (const column::contents& held = values.held(); held.texts != nullptr) {
-        for (const cell text : held.distinct_texts()) check_length(held.texts->view(text));
+        for (const cell text : held.texts_used().distinct) check_length(held.texts->view(text));
     }
     const slice imported = import_column(values, cells.texts, state_->options.where.engines());
     state_->formulas.set_values(top, slice::copy_of(imported.cells()));
