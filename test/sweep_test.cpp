@@ -126,6 +126,20 @@ TEST_CASE("a long model is resumed from one kernel to the next") {
     if (has_vulkan()) CHECK_THAT(explanation, Contains("looping kernels"));
 }
 
+TEST_CASE("a device with little memory takes fewer scenarios at a time") {
+    if (!has_vulkan()) return;
+    setenv("FILLDOWN_VULKAN_MEMORY", "1000000", 1);
+    const engine small(options_for("vulkan"));
+    small.compute();
+    unsetenv("FILLDOWN_VULKAN_MEMORY");
+    std::vector<double> amounts(1500);
+    std::iota(amounts.begin(), amounts.end(), 1);
+    workbook on_device = make(projection(200), small), on_cpu = make(projection(200), cpu_engine());
+    const table got = sweep(on_device, {"A1"}, {"G2"}).evaluate({amounts}),
+                expected = sweep(on_cpu, {"A1"}, {"G2"}).evaluate({amounts});
+    for (const std::size_t row : {0, 750, 1499}) CHECK(got[0].values[row] == expected[0].values[row]);
+}
+
 TEST_CASE("models that run across, spills, and inputs that hold formulas") {
     CHECK_THAT(check_sweep({{"A1", "=B9+1"},
                             {"A2", "2"},

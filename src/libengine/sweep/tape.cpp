@@ -16,7 +16,7 @@ using namespace rolling;
 constexpr std::size_t most_steps_in_kernel = 600;
 /// Bounds the work of an invocation.
 constexpr std::size_t most_blocks_in_segment = 8192;
-constexpr std::size_t most_scratch_bytes = std::size_t{6} << 30, most_scratch_bytes_in_software = 128 << 20;
+constexpr std::size_t most_scratch_bytes = std::size_t{3} << 30, most_scratch_bytes_in_software = 128 << 20;
 
 }  // namespace
 
@@ -108,16 +108,28 @@ std::size_t tape::code_size(const lane_program& program, std::span<const std::si
     return size;
 }
 
-void tape::run(const engine_choice& device, std::span<const program_array> arrays, std::size_t rows) {
+/// As many rows as the device has room for, at most `rows`. It may allow less in one piece than it has free.
+std::size_t tape::reserve_scratch(const engine_choice& device, std::size_t rows) {
     const device_description& described = device->device();
     const std::size_t budget = described.kind == device_kind::software
                                    ? most_scratch_bytes_in_software
                                    : std::min<std::size_t>(described.memory_bytes / 4, most_scratch_bytes);
-    const std::size_t groups = std::clamp<std::size_t>(budget / (slots_ * rows_per_slot * sizeof(cell)), 1,
-                                                       (rows + rows_per_slot - 1) / rows_per_slot);
-    const std::size_t tile = groups * rows_per_slot;
-    if (scratch_.count < tile * slots_) scratch_ = slice::allocate(element_type::cell, tile * slots_);
+    const std::size_t group_cells = slots_ * rows_per_slot, wanted = (rows + rows_per_slot - 1) / rows_per_slot;
+    for (std::size_t tiles = wanted * group_cells * sizeof(cell) / budget + 1;; tiles *= 2) {
+        const std::size_t groups = (wanted + tiles - 1) / tiles;
+        if (scratch_.count < groups * group_cells) {
+            scratch_ = {};
+            array_ref trial;
+            if (!device->allocate(element_type::cell, groups * group_cells, trial).ok() && groups > 1) continue;
+            if (trial.resident != nullptr) device->release(trial.resident);
+            scratch_ = slice::allocate(element_type::cell, groups * group_cells);
+        }
+        return groups * rows_per_slot;
+    }
+}
 
+void tape::run(const engine_choice& device, std::span<const program_array> arrays, std::size_t rows) {
+    const std::size_t tile = reserve_scratch(device, rows);
     for (std::size_t first = 0; first < rows; first += tile) {
         const std::size_t count = std::min(tile, rows - first);
         for (const tape_kernel& each : segments_) {

@@ -28,6 +28,8 @@ public:
 private:
     class builder;
 
+    std::size_t reserve_scratch(const engine_choice& device, std::size_t rows);
+
     /// Stretches of the tape, each with a kernel of its own. The state that one resumes from is in scratch memory.
     std::vector<rolling::tape_kernel> segments_;
     std::size_t slots_ = 1;
