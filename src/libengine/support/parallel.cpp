@@ -1,6 +1,8 @@
 #include "support/parallel.hpp"
 
 #include <sched.h>
+#include <sys/resource.h>
+#include <tbb/global_control.h>
 #include <tbb/parallel_for.h>
 #include <tbb/task_arena.h>
 
@@ -16,6 +18,18 @@ namespace filldown {
 namespace {
 
 thread_local std::size_t thread_limit = 0;
+
+/// TBB gives its threads 4 MB, which the deepest formulas would overflow. They get what the main thread has, as other
+/// threads do.
+void enlarge_stacks() {
+    [[maybe_unused]] static const auto* const control = [] {
+        constexpr rlim_t least = 8 << 20;
+        rlimit stack{};
+        getrlimit(RLIMIT_STACK, &stack);
+        const rlim_t size = stack.rlim_cur == RLIM_INFINITY ? least : std::max(least, stack.rlim_cur);
+        return new tbb::global_control(tbb::global_control::thread_stack_size, size);
+    }();
+}
 
 /// Arenas are never destroyed, since a loop may still be running while the process exits.
 tbb::task_arena& arena_of(std::size_t threads) {
@@ -45,6 +59,7 @@ void parallel_for(std::size_t count, std::size_t grain, function_ref<void(std::s
     if (count == 0) return;
     if (count <= grain || thread_limit == 1) return body(0, count);
     if (fork_depth() > 0) return loop_in_child(count, grain, body);
+    enlarge_stacks();
     const auto loop = [&] {
         tbb::this_task_arena::isolate([&] {
             const tbb::blocked_range<std::size_t> grains(0, (count + grain - 1) / grain);
