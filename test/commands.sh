@@ -112,6 +112,7 @@ refuses 2 'would overwrite' t.csv -f x=1 --report t.csv
 refuses 2 'would overwrite' t.csv -f x=1 --table k=kept/out.csv
 refuses 1 'cannot read missing.csv' missing.csv -f x=1
 refuses 1 'line 3: a quote' - -f x=1 <<<$'a,b\n1,2\n3,"4'
+refuses 1 'within its first 2 MB' - -f x=1 < <(head -c 3000000 /dev/zero | tr '\0' a)
 refuses 1 '--dates' - -f x=A2 <<<$'a,b\n03/04/2026,2'
 refuses 1 nonesuch t.csv -f 'x=B2*2' --engine nonesuch --strict
 says 2 'format' eval t.csv -f x=1 -o out.parquet

@@ -172,6 +172,8 @@ layout tell_layout(std::string_view text, const std::string& name, const read_op
     if (header == split.size) {
         const std::optional<std::size_t> quote = split.records.open_quote;
         if (quote) throw failure(fmt::format("{}, line {}: a quote is opened and not closed", name, line_of(*quote)));
+        if (text.size() >= opening_bytes)
+            throw failure(fmt::format("{} has no header that ends within its first {} MB", name, opening_bytes >> 20));
         if (options.header_line > 1)
             throw failure(fmt::format("{} has no header on line {}", name, *options.header_line));
         throw failure(name + " has no header row");

@@ -10,6 +10,9 @@
 
 namespace filldown::csv {
 
+/// How much of a file is searched for its header.
+inline constexpr std::size_t opening_bytes = 2 << 20;
+
 struct layout {
     char separator = ',';
     /// Whether a space follows each separator, and so is no part of the field.

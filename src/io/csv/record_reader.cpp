@@ -14,8 +14,6 @@
 namespace filldown::csv {
 namespace {
 
-/// A header has to end within this much text.
-constexpr std::size_t opening_bytes = 2 << 20;
 /// Excel may save a sheet's worth. Any more are data, so that they need not all be held.
 constexpr std::size_t most_empty_last_rows = 1 << 20;
 
@@ -149,7 +147,10 @@ record_batch record_reader::scan(std::size_t end, bool quotes_must_close) const 
     const record_piece& last = batch.pieces.back();
     const bool fills_batch = (ended_ && end == size_) || last.end == begin_;
     if (last.open_quote && (last.quote_is_stray || (quotes_must_close && fills_batch))) {
-        fail(batch.line_at(*last.open_quote), "a quote is opened and not closed");
+        const bool is_cut_short = !last.quote_is_stray && !(ended_ && end == size_);
+        fail(batch.line_at(*last.open_quote),
+             "a quote is opened and not closed" +
+                 (is_cut_short ? fmt::format(" within the {} MB that a row may have", longest_record >> 20) : ""));
     }
     return batch;
 }
