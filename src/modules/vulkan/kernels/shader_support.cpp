@@ -39,7 +39,8 @@ bool has_capability(const physical_device& device, std::uint32_t capability) {
         case spv::CapabilityInt16: return device.features.shaderInt16;
         case spv::CapabilityFloat16: return device.features_1_2.shaderFloat16;
         case spv::CapabilityInt8: return device.features_1_2.shaderInt8;
-        case spv::CapabilityInt64Atomics: return device.features_1_2.shaderBufferInt64Atomics;
+        case spv::CapabilityInt64Atomics:
+            return device.features_1_2.shaderBufferInt64Atomics && device.features_1_2.shaderSharedInt64Atomics;
         case spv::CapabilityStorageBuffer16BitAccess: return device.features_1_1.storageBuffer16BitAccess;
         case spv::CapabilityStorageBuffer8BitAccess: return device.features_1_2.storageBuffer8BitAccess;
         case spv::CapabilityVariablePointers: return device.features_1_1.variablePointers;
