@@ -32,7 +32,7 @@ array_ref on_host(array_ref array) {
 class cpu_engine final : public compute_engine {
 public:
     explicit cpu_engine(std::size_t threads) : threads_(threads) {
-        fmt::format_to_n(description_.name, sizeof description_.name - 1, "CPU ({})", instruction_set_name());
+        fmt::format("CPU ({})", instruction_set_name()).copy(description_.name, sizeof description_.name - 1);
     }
 
     const device_description& device() const noexcept override { return description_; }
