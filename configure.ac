@@ -22,7 +22,6 @@ AC_DEFUN([NEED_HEADER], [
                     [AC_MSG_ERROR([$1 is missing. On Debian: apt-get install $2])])])
 
 NEED_LIBRARY([ABSEIL], [absl_flat_hash_map absl_flat_hash_set absl_btree absl_strings], [libabsl-dev])
-NEED_LIBRARY([DEFLATE], [libdeflate], [libdeflate-dev])
 NEED_LIBRARY([FMT], [fmt], [libfmt-dev])
 NEED_LIBRARY([HIGHWAY], [libhwy libhwy-contrib], [libhwy-dev])
 NEED_LIBRARY([ICU], [icu-i18n icu-uc], [libicu-dev])
@@ -32,6 +31,7 @@ NEED_LIBRARY([PUGIXML], [pugixml], [libpugixml-dev])
 NEED_LIBRARY([TBB], [tbb], [libtbb-dev])
 NEED_LIBRARY([XXHASH], [libxxhash], [libxxhash-dev])
 NEED_LIBRARY([ZIP], [libzip], [libzip-dev])
+NEED_LIBRARY([ZLIB], [zlib], [zlib1g-dev])
 NEED_HEADER([fast_float/fast_float.h], [libfast-float-dev])
 NEED_HEADER([boost/program_options/version.hpp], [libboost-program-options-dev])
 

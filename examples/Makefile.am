@@ -1,7 +1,11 @@
-# `make check` builds and runs the examples.
-EXAMPLES = examples/price_orders
+# `make check` builds and runs these examples. scripts/test-installed builds the others against an installed tree.
+EXAMPLES = examples/loan_model examples/price_orders examples/workbook
+examples_loan_model_SOURCES = examples/loan_model.cpp
+examples_loan_model_LDADD = libfilldown.la
 examples_price_orders_SOURCES = examples/price_orders.cpp
 examples_price_orders_LDADD = libfilldown.la
+examples_workbook_SOURCES = examples/workbook.cpp
+examples_workbook_LDADD = libfilldown.la
 
 if WITH_VULKAN
 EXAMPLES += examples/own_shader
@@ -11,4 +15,5 @@ endif
 
 check_PROGRAMS += $(EXAMPLES)
 TESTS += $(EXAMPLES)
-EXTRA_DIST += examples/options.csv
+EXTRA_DIST += examples/CMakeLists.txt examples/from_c.c examples/loan.xlsx examples/minimal_module.cpp \
+	examples/offers.csv examples/options.csv examples/with_dask.py

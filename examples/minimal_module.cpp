@@ -1,5 +1,5 @@
-// A third-party engine module, which needs only filldown's headers. It interprets straight-line programs a row at a
-// time, and leaves all other work to the CPU engine.
+// A third-party engine module, which needs only filldown's headers. It interprets programs without loops, a row
+// at a time, and leaves all other work to the CPU engine.
 #include <bit>
 #include <cmath>
 #include <cstring>
@@ -78,12 +78,34 @@ std::optional<word> execute(const evaluation& work, const instruction& step, con
         case opcode::gather: return read(work.arrays[step.immediate].array, a);
         case opcode::store: return write(work.arrays[step.immediate].array, row, a);
         case opcode::raise: return work.flags[step.immediate] |= static_cast<std::uint32_t>(a);
-        case opcode::reinterpret: return a;
+        case opcode::reinterpret:
+        case opcode::branch:
+        case opcode::end_branch: return a;
         case opcode::select: return a != 0 ? b : values[step.c];
         default: break;
     }
     if (work.instructions[step.a].type != primitive_type::real) return compute_bits(step, a, b);
     return compute_real(step.operation, std::bit_cast<double>(a), std::bit_cast<double>(b));
+}
+
+std::size_t end_of_branch(const instruction* program, std::size_t index) {
+    for (int depth = 1; depth > 0;) {
+        const opcode next = program[++index].operation;
+        depth += next == opcode::branch ? 1 : next == opcode::end_branch ? -1 : 0;
+    }
+    return index;
+}
+
+bool execute_row(const evaluation& work, std::vector<word>& values, word row) {
+    for (std::size_t index = 0; index < values.size(); ++index) {
+        const std::optional<word> result = execute(work, work.instructions[index], values, row);
+        if (!result) return false;
+        values[index] = *result;
+        if (work.instructions[index].operation != opcode::branch || *result != 0) continue;
+        index = end_of_branch(work.instructions, index);
+        values[index] = values[work.instructions[index].b];
+    }
+    return true;
 }
 
 /// An engine whose device is a processor is only ever given host memory.
@@ -95,11 +117,7 @@ public:
     status evaluate(const evaluation& work) noexcept override try {
         std::vector<word> values(work.instruction_count);
         for (word row = 0; row < work.rows; ++row) {
-            for (std::size_t index = 0; index < values.size(); ++index) {
-                const std::optional<word> result = execute(work, work.instructions[index], values, row);
-                if (!result) return not_here();
-                values[index] = *result;
-            }
+            if (!execute_row(work, values, row)) return not_here();
         }
         return {};
     } catch (const std::bad_alloc&) {

@@ -1,6 +1,10 @@
 # Each NAME.comp becomes spirv/NAME.spv.inc, a list of words that a source file includes between braces.
 SHADERS = \
 	examples/own_shader.comp \
+	shaders/count_up.comp \
+	shaders/find_keys.comp \
+	shaders/fold_groups.comp \
+	shaders/fold_windows.comp \
 	shaders/gather.comp \
 	shaders/scan_single_pass.comp \
 	shaders/selftest/selftest_add.comp \
@@ -19,6 +23,7 @@ SHADERS = \
 	test/shaders/subgroup_size.comp
 SHADER_INCLUDES = \
 	shaders/arrays.glsl \
+	shaders/cells.glsl \
 	shaders/digits.glsl \
 	shaders/subgroups.glsl \
 	shaders/tree.glsl

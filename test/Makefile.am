@@ -12,7 +12,8 @@ test_libsupport_la_SOURCES = \
 	test/support/main.cpp \
 	test/array_support.hpp \
 	test/csv_support.hpp \
-	test/vulkan_harness.hpp
+	test/vulkan_harness.hpp \
+	test/xlsx_support.hpp
 
 # Modules that the loader must refuse.
 BROKEN_MODULE_FLAGS = -module -avoid-version -rpath /nowhere
@@ -38,10 +39,18 @@ test_library_LDADD = $(TEST_LIBS) -lmpfr -lgmp
 test_library_SOURCES = \
 	test/agreement_test.cpp \
 	test/array_kernels_test.cpp \
+	test/c_api_test.cpp \
 	test/csv_test.cpp \
 	test/fallback_test.cpp \
 	test/formula_test.cpp \
-	test/maths_test.cpp
+	test/limits_test.cpp \
+	test/maths_test.cpp \
+	test/parser_test.cpp \
+	test/random_workbooks_test.cpp \
+	test/ranges_test.cpp \
+	test/sweep_test.cpp \
+	test/workbook_test.cpp \
+	test/xlsx_test.cpp
 
 if WITH_VULKAN
 check_PROGRAMS += test/module
@@ -53,7 +62,7 @@ test_module_SOURCES = test/shader_test.cpp test/vulkan_test.cpp
 endif
 
 TESTS += test/commands.sh test/selftest.sh
-EXTRA_DIST += test/cases test/commands.sh test/selftest.sh test/fuzz
+EXTRA_DIST += test/cases test/commands.sh test/selftest.sh test/fuzz test/models test/run_docs.py test/sanitizers.sh
 
 # Every test of a device runs on lavapipe or on whatever better is there, and keeps its pipelines out of the home folder.
 AM_TESTS_ENVIRONMENT = export FILLDOWN=$(abs_builddir)/filldown XDG_CACHE_HOME=$(abs_builddir)/test/cache;

@@ -1,26 +1,45 @@
 # The core library, with the file formats. It never links Vulkan.
 lib_LTLIBRARIES = libfilldown.la
-CORE_LIBS = $(ABSEIL_LIBS) $(DEFLATE_LIBS) $(FMT_LIBS) $(HIGHWAY_LIBS) $(ICU_LIBS) $(ISAL_LIBS) $(PCRE_LIBS) \
-	$(PUGIXML_LIBS) $(TBB_LIBS) -ltbbmalloc $(XXHASH_LIBS) $(ZIP_LIBS) -ldl
+CORE_LIBS = $(ABSEIL_LIBS) $(FMT_LIBS) $(HIGHWAY_LIBS) $(ICU_LIBS) $(ISAL_LIBS) $(PCRE_LIBS) \
+	$(PUGIXML_LIBS) $(TBB_LIBS) -ltbbmalloc $(XXHASH_LIBS) $(ZIP_LIBS) $(ZLIB_LIBS) -ldl
 libfilldown_la_LIBADD = $(CORE_LIBS)
-libfilldown_la_LDFLAGS = $(AM_LDFLAGS) -version-info 0:0:0 -Wl,-Bsymbolic-functions
+libfilldown_la_LDFLAGS = $(AM_LDFLAGS) -version-info 0:0:0 -Wl,-Bsymbolic-functions -Wl,-z,nodelete
 
 pkginclude_HEADERS = \
 	include/filldown/array.hpp \
+	include/filldown/arrow.hpp \
+	include/filldown/arrow_abi.h \
 	include/filldown/column.hpp \
 	include/filldown/compute_engine.hpp \
 	include/filldown/engine.hpp \
 	include/filldown/failure.hpp \
+	include/filldown/filldown.h \
 	include/filldown/formula.hpp \
 	include/filldown/module.hpp \
 	include/filldown/primitives.hpp \
+	include/filldown/range_operations.hpp \
 	include/filldown/shader.hpp \
-	include/filldown/value.hpp
+	include/filldown/sweep.hpp \
+	include/filldown/value.hpp \
+	include/filldown/workbook.hpp
 
 libfilldown_la_SOURCES = \
+	src/libengine/api/c/columns.cpp \
+	src/libengine/api/c/common.cpp \
+	src/libengine/api/c/formulas.cpp \
+	src/libengine/api/c/handles.hpp \
+	src/libengine/api/c/workbooks.cpp \
 	src/libengine/api/column.cpp \
 	src/libengine/api/column_contents.hpp \
 	src/libengine/api/formula.cpp \
+	src/libengine/api/formula_reach.cpp \
+	src/libengine/api/formula_reach.hpp \
+	src/libengine/api/own_function.cpp \
+	src/libengine/api/own_function.hpp \
+	src/libengine/api/sweep.cpp \
+	src/libengine/api/text_sharer.hpp \
+	src/libengine/api/workbook.cpp \
+	src/libengine/api/workbook_state.hpp \
 	src/libengine/cpu/array_blocks.hpp \
 	src/libengine/cpu/array_kernels.hpp \
 	src/libengine/cpu/array_loops.cpp \
@@ -29,10 +48,16 @@ libfilldown_la_SOURCES = \
 	src/libengine/cpu/blocks.hpp \
 	src/libengine/cpu/cpu_engine.cpp \
 	src/libengine/cpu/cpu_engine.hpp \
+	src/libengine/cpu/folds.cpp \
 	src/libengine/cpu/gather.cpp \
 	src/libengine/cpu/instruction_sets.cpp \
 	src/libengine/cpu/instruction_sets.hpp \
+	src/libengine/cpu/key_index.cpp \
+	src/libengine/cpu/range_kernels.hpp \
 	src/libengine/cpu/scan.cpp \
+	src/libengine/cpu/search.cpp \
+	src/libengine/cpu/sliding_sums.cpp \
+	src/libengine/cpu/sliding_sums.hpp \
 	src/libengine/cpu/sort.cpp \
 	src/libengine/engine/argument_checks.hpp \
 	src/libengine/engine/cost_model.cpp \
@@ -40,8 +65,10 @@ libfilldown_la_SOURCES = \
 	src/libengine/engine/dispatcher.cpp \
 	src/libengine/engine/dispatcher.hpp \
 	src/libengine/engine/engine.cpp \
+	src/libengine/engine/module_owner.hpp \
 	src/libengine/engine/modules.cpp \
 	src/libengine/engine/modules.hpp \
+	src/libengine/engine/range_checks.hpp \
 	src/libengine/format/number_format.cpp \
 	src/libengine/format/number_format.hpp \
 	src/libengine/format/read_sections.cpp \
@@ -52,6 +79,10 @@ libfilldown_la_SOURCES = \
 	src/libengine/format/write_number.cpp \
 	src/libengine/formula/address.cpp \
 	src/libengine/formula/address.hpp \
+	src/libengine/formula/array_mark.cpp \
+	src/libengine/formula/array_mark.hpp \
+	src/libengine/formula/constants.cpp \
+	src/libengine/formula/constants.hpp \
 	src/libengine/formula/expression.hpp \
 	src/libengine/formula/failure.cpp \
 	src/libengine/formula/formula_key.cpp \
@@ -74,13 +105,44 @@ libfilldown_la_SOURCES = \
 	src/libengine/formula/structured_reference.hpp \
 	src/libengine/formula/symbols.cpp \
 	src/libengine/formula/symbols.hpp \
+	src/libengine/formula/token_cursor.cpp \
+	src/libengine/formula/token_cursor.hpp \
+	src/libengine/formula/tree_builder.cpp \
+	src/libengine/formula/tree_builder.hpp \
+	src/libengine/functions/aggregate.cpp \
+	src/libengine/functions/aggregate.hpp \
+	src/libengine/functions/allowance.cpp \
+	src/libengine/functions/allowance.hpp \
 	src/libengine/functions/apply.cpp \
 	src/libengine/functions/arithmetic.cpp \
+	src/libengine/functions/arrays/collated_order.cpp \
+	src/libengine/functions/arrays/collated_order.hpp \
+	src/libengine/functions/arrays/group_outline.cpp \
+	src/libengine/functions/arrays/group_outline.hpp \
+	src/libengine/functions/arrays/grouping.cpp \
+	src/libengine/functions/arrays/lambda_calls.hpp \
+	src/libengine/functions/arrays/lines.cpp \
+	src/libengine/functions/arrays/lines.hpp \
+	src/libengine/functions/arrays/making.cpp \
+	src/libengine/functions/arrays/mapping.cpp \
+	src/libengine/functions/arrays/matrices.cpp \
+	src/libengine/functions/arrays/number_table.hpp \
+	src/libengine/functions/arrays/reshaping.cpp \
+	src/libengine/functions/arrays/selecting.cpp \
+	src/libengine/functions/arrays/sort_keys.cpp \
+	src/libengine/functions/arrays/sort_keys.hpp \
 	src/libengine/functions/choices.cpp \
+	src/libengine/functions/closure.hpp \
 	src/libengine/functions/coercion.hpp \
 	src/libengine/functions/comparison.cpp \
 	src/libengine/functions/context.cpp \
 	src/libengine/functions/context.hpp \
+	src/libengine/functions/criteria.cpp \
+	src/libengine/functions/criteria.hpp \
+	src/libengine/functions/database/database.cpp \
+	src/libengine/functions/date/serials.cpp \
+	src/libengine/functions/date/spelled.cpp \
+	src/libengine/functions/date/workdays.cpp \
 	src/libengine/functions/distributions/beta_family.cpp \
 	src/libengine/functions/distributions/closed_form.cpp \
 	src/libengine/functions/distributions/gamma_family.cpp \
@@ -93,6 +155,15 @@ libfilldown_la_SOURCES = \
 	src/libengine/functions/engineering/complex.cpp \
 	src/libengine/functions/engineering/erf.cpp \
 	src/libengine/functions/engineering/units.cpp \
+	src/libengine/functions/financial/annuities.cpp \
+	src/libengine/functions/financial/bond-inl.hpp \
+	src/libengine/functions/financial/bonds.cpp \
+	src/libengine/functions/financial/cash_flows.cpp \
+	src/libengine/functions/financial/coupons.cpp \
+	src/libengine/functions/financial/depreciation.cpp \
+	src/libengine/functions/financial/odd_periods.cpp \
+	src/libengine/functions/financial/schedule-inl.hpp \
+	src/libengine/functions/financial/securities.cpp \
 	src/libengine/functions/function.cpp \
 	src/libengine/functions/function.hpp \
 	src/libengine/functions/grid.cpp \
@@ -110,12 +181,43 @@ libfilldown_la_SOURCES = \
 	src/libengine/functions/maths/rounding.cpp \
 	src/libengine/functions/maths/special_functions.hpp \
 	src/libengine/functions/maths/trigonometry.cpp \
+	src/libengine/functions/numbers.cpp \
+	src/libengine/functions/numbers.hpp \
 	src/libengine/functions/operand.cpp \
 	src/libengine/functions/operand.hpp \
 	src/libengine/functions/random.hpp \
+	src/libengine/functions/ranges/aggregate_steps.cpp \
+	src/libengine/functions/ranges/aggregates.cpp \
+	src/libengine/functions/ranges/conditionals.cpp \
+	src/libengine/functions/ranges/derived.hpp \
+	src/libengine/functions/ranges/exact_spread.cpp \
+	src/libengine/functions/ranges/exact_spread.hpp \
+	src/libengine/functions/ranges/finding.cpp \
+	src/libengine/functions/ranges/finding.hpp \
+	src/libengine/functions/ranges/lane_name.hpp \
+	src/libengine/functions/ranges/lookups.cpp \
+	src/libengine/functions/ranges/order_statistics.cpp \
+	src/libengine/functions/ranges/order_statistics.hpp \
+	src/libengine/functions/ranges/order_steps.cpp \
+	src/libengine/functions/ranges/range_indexes.cpp \
+	src/libengine/functions/ranges/range_indexes.hpp \
 	src/libengine/functions/reference_arrays.cpp \
 	src/libengine/functions/reference_arrays.hpp \
 	src/libengine/functions/references.cpp \
+	src/libengine/functions/statistics/describing.cpp \
+	src/libengine/functions/statistics/forecasts.cpp \
+	src/libengine/functions/statistics/hypothesis_tests.cpp \
+	src/libengine/functions/statistics/least_squares.cpp \
+	src/libengine/functions/statistics/least_squares.hpp \
+	src/libengine/functions/statistics/pairs.cpp \
+	src/libengine/functions/statistics/recall_pair.hpp \
+	src/libengine/functions/statistics/regression.cpp \
+	src/libengine/functions/statistics/samples.cpp \
+	src/libengine/functions/statistics/samples.hpp \
+	src/libengine/functions/statistics/smoothing.cpp \
+	src/libengine/functions/statistics/smoothing.hpp \
+	src/libengine/functions/statistics/subtotals.cpp \
+	src/libengine/functions/statistics/subtotals.hpp \
 	src/libengine/functions/steps.cpp \
 	src/libengine/functions/text/building.cpp \
 	src/libengine/functions/text/building.hpp \
@@ -135,10 +237,12 @@ libfilldown_la_SOURCES = \
 	src/libengine/lanes/cells-inl.hpp \
 	src/libengine/lanes/circular-inl.hpp \
 	src/libengine/lanes/coefficients.hpp \
+	src/libengine/lanes/day_count-inl.hpp \
 	src/libengine/lanes/decimal-inl.hpp \
 	src/libengine/lanes/each_lane.hpp \
 	src/libengine/lanes/exponential-inl.hpp \
 	src/libengine/lanes/extended-inl.hpp \
+	src/libengine/lanes/folds-inl.hpp \
 	src/libengine/lanes/gamma-inl.hpp \
 	src/libengine/lanes/hyperbolic-inl.hpp \
 	src/libengine/lanes/maths-inl.hpp \
@@ -149,7 +253,10 @@ libfilldown_la_SOURCES = \
 	src/libengine/lanes/recorded_lane.hpp \
 	src/libengine/lanes/recorder.cpp \
 	src/libengine/lanes/recorder.hpp \
+	src/libengine/lanes/scalar_folds.cpp \
+	src/libengine/lanes/scalar_folds.hpp \
 	src/libengine/lanes/scalar_lane.hpp \
+	src/libengine/lanes/shortcut-inl.hpp \
 	src/libengine/lanes/targets.hpp \
 	src/libengine/lanes/vector_lane-inl.hpp \
 	src/libengine/lanes/wrapper-inl.hpp \
@@ -167,9 +274,39 @@ libfilldown_la_SOURCES = \
 	src/libengine/plan/host_column.hpp \
 	src/libengine/plan/inlining.cpp \
 	src/libengine/plan/inlining.hpp \
+	src/libengine/plan/joined_column.cpp \
+	src/libengine/plan/joined_column.hpp \
 	src/libengine/plan/lane_program.hpp \
 	src/libengine/plan/lowering.cpp \
 	src/libengine/plan/lowering.hpp \
+	src/libengine/plan/ranges/aggregates.cpp \
+	src/libengine/plan/ranges/conditionals.cpp \
+	src/libengine/plan/ranges/digit_steps.cpp \
+	src/libengine/plan/ranges/exact_sums.cpp \
+	src/libengine/plan/ranges/exact_sums.hpp \
+	src/libengine/plan/ranges/groups.cpp \
+	src/libengine/plan/ranges/groups.hpp \
+	src/libengine/plan/ranges/key_steps.cpp \
+	src/libengine/plan/ranges/lazy.cpp \
+	src/libengine/plan/ranges/lazy.hpp \
+	src/libengine/plan/ranges/long_products.cpp \
+	src/libengine/plan/ranges/lookups.cpp \
+	src/libengine/plan/ranges/operations.cpp \
+	src/libengine/plan/ranges/operations.hpp \
+	src/libengine/plan/ranges/order_statistics.cpp \
+	src/libengine/plan/ranges/plans.hpp \
+	src/libengine/plan/ranges/range_argument.cpp \
+	src/libengine/plan/ranges/range_argument.hpp \
+	src/libengine/plan/ranges/selection.cpp \
+	src/libengine/plan/ranges/selection.hpp \
+	src/libengine/plan/ranges/some_rows.cpp \
+	src/libengine/plan/ranges/some_rows.hpp \
+	src/libengine/plan/ranges/spans.cpp \
+	src/libengine/plan/ranges/sum_product.cpp \
+	src/libengine/plan/ranges/wavelet_matrix.cpp \
+	src/libengine/plan/ranges/wavelet_matrix.hpp \
+	src/libengine/plan/ranges/windows.cpp \
+	src/libengine/plan/ranges/windows.hpp \
 	src/libengine/plan/recurrence.cpp \
 	src/libengine/plan/recurrence.hpp \
 	src/libengine/plan/run.cpp \
@@ -178,15 +315,49 @@ libfilldown_la_SOURCES = \
 	src/libengine/plan/term.hpp \
 	src/libengine/plan/term_graph.cpp \
 	src/libengine/plan/term_graph.hpp \
+	src/libengine/support/child_threads.cpp \
+	src/libengine/support/child_threads.hpp \
 	src/libengine/support/function_ref.hpp \
 	src/libengine/support/memory.cpp \
 	src/libengine/support/memory.hpp \
+	src/libengine/support/moving_window.hpp \
 	src/libengine/support/nearest_name.cpp \
 	src/libengine/support/nearest_name.hpp \
 	src/libengine/support/parallel.cpp \
 	src/libengine/support/parallel.hpp \
+	src/libengine/support/process.cpp \
+	src/libengine/support/process.hpp \
 	src/libengine/support/scoped.hpp \
 	src/libengine/support/trimmed.hpp \
+	src/libengine/sweep/blocks.cpp \
+	src/libengine/sweep/blocks.hpp \
+	src/libengine/sweep/folds.cpp \
+	src/libengine/sweep/folds.hpp \
+	src/libengine/sweep/formula_tracer.cpp \
+	src/libengine/sweep/formula_tracer.hpp \
+	src/libengine/sweep/host_calls.cpp \
+	src/libengine/sweep/host_calls.hpp \
+	src/libengine/sweep/host_tracing.cpp \
+	src/libengine/sweep/lookup_tables.cpp \
+	src/libengine/sweep/lookup_tables.hpp \
+	src/libengine/sweep/model_sweep.cpp \
+	src/libengine/sweep/model_sweep.hpp \
+	src/libengine/sweep/one_by_one.cpp \
+	src/libengine/sweep/one_by_one.hpp \
+	src/libengine/sweep/places.cpp \
+	src/libengine/sweep/places.hpp \
+	src/libengine/sweep/stages.cpp \
+	src/libengine/sweep/stages.hpp \
+	src/libengine/sweep/table_steps.cpp \
+	src/libengine/sweep/tape.cpp \
+	src/libengine/sweep/tape.hpp \
+	src/libengine/sweep/tape_kernel.cpp \
+	src/libengine/sweep/tape_kernel.hpp \
+	src/libengine/sweep/trace.cpp \
+	src/libengine/sweep/trace.hpp \
+	src/libengine/sweep/traced_cells.cpp \
+	src/libengine/sweep/traced_cells.hpp \
+	src/libengine/sweep/traced_model.hpp \
 	src/libengine/value/buffer.cpp \
 	src/libengine/value/buffer.hpp \
 	src/libengine/value/calendar.cpp \
@@ -201,6 +372,8 @@ libfilldown_la_SOURCES = \
 	src/libengine/value/date_spelling.hpp \
 	src/libengine/value/decimal_digits.cpp \
 	src/libengine/value/decimal_digits.hpp \
+	src/libengine/value/number_ranges.cpp \
+	src/libengine/value/number_ranges.hpp \
 	src/libengine/value/number_spelling.cpp \
 	src/libengine/value/number_spelling.hpp \
 	src/libengine/value/text_cursor.hpp \
@@ -212,12 +385,64 @@ libfilldown_la_SOURCES = \
 	src/libengine/value/wildcard.hpp \
 	src/libengine/workbook/book.cpp \
 	src/libengine/workbook/book.hpp \
+	src/libengine/workbook/calculation.cpp \
 	src/libengine/workbook/calculation.hpp \
 	src/libengine/workbook/column_store.cpp \
 	src/libengine/workbook/column_store.hpp \
+	src/libengine/workbook/graph/area_index.cpp \
+	src/libengine/workbook/graph/area_index.hpp \
+	src/libengine/workbook/graph/cell_map.cpp \
+	src/libengine/workbook/graph/cell_map.hpp \
+	src/libengine/workbook/graph/change_log.cpp \
+	src/libengine/workbook/graph/change_log.hpp \
+	src/libengine/workbook/graph/formula_graph.cpp \
+	src/libengine/workbook/graph/formula_graph.hpp \
+	src/libengine/workbook/graph/model.cpp \
+	src/libengine/workbook/graph/model.hpp \
+	src/libengine/workbook/graph/node.cpp \
+	src/libengine/workbook/graph/node.hpp \
+	src/libengine/workbook/graph/precedents.cpp \
+	src/libengine/workbook/graph/precedents.hpp \
+	src/libengine/workbook/graph/problem_log.cpp \
+	src/libengine/workbook/graph/problem_log.hpp \
+	src/libengine/workbook/graph/spill_table.cpp \
+	src/libengine/workbook/graph/spill_table.hpp \
+	src/libengine/workbook/graph/text_compaction.cpp \
+	src/libengine/workbook/graph/text_compaction.hpp \
 	src/libengine/workbook/range_cache.cpp \
 	src/libengine/workbook/range_cache.hpp \
+	src/libengine/workbook/recalculation/agenda.cpp \
+	src/libengine/workbook/recalculation/agenda.hpp \
+	src/libengine/workbook/recalculation/cell_solver.cpp \
+	src/libengine/workbook/recalculation/cell_solver.hpp \
+	src/libengine/workbook/recalculation/column_job.cpp \
+	src/libengine/workbook/recalculation/column_job.hpp \
+	src/libengine/workbook/recalculation/cyclic_group.cpp \
+	src/libengine/workbook/recalculation/cyclic_group.hpp \
+	src/libengine/workbook/recalculation/data_table.cpp \
+	src/libengine/workbook/recalculation/data_table.hpp \
+	src/libengine/workbook/recalculation/pass.cpp \
+	src/libengine/workbook/recalculation/pass.hpp \
+	src/libengine/workbook/recalculation/recalculation.cpp \
+	src/libengine/workbook/recalculation/recalculation.hpp \
+	src/libengine/workbook/recalculation/results.cpp \
+	src/libengine/workbook/recalculation/results.hpp \
+	src/libengine/workbook/recalculation/schedule.cpp \
+	src/libengine/workbook/recalculation/schedule.hpp \
+	src/libengine/workbook/recalculation/task.cpp \
+	src/libengine/workbook/recalculation/task.hpp \
+	src/libengine/workbook/sheet_contents.cpp \
+	src/libengine/workbook/sheet_contents.hpp \
+	src/libengine/workbook/sheet_feed.cpp \
 	src/libengine/workbook/sheet_feed.hpp \
+	src/libengine/workbook/user_input.cpp \
+	src/libengine/workbook/user_input.hpp \
+	src/io/arrow/export.cpp \
+	src/io/arrow/import.cpp \
+	src/io/arrow/read_cells.cpp \
+	src/io/arrow/read_cells.hpp \
+	src/io/arrow/serials.cpp \
+	src/io/arrow/serials.hpp \
 	src/io/csv/column_spelling.cpp \
 	src/io/csv/column_spelling.hpp \
 	src/io/csv/field_value.cpp \
@@ -246,4 +471,52 @@ libfilldown_la_SOURCES = \
 	src/io/output_file.hpp \
 	src/io/table.cpp \
 	src/io/table.hpp \
-	src/io/xlsx/xlsx.hpp
+	src/io/xlsx/area_sweep.cpp \
+	src/io/xlsx/area_sweep.hpp \
+	src/io/xlsx/cell_values.cpp \
+	src/io/xlsx/cell_values.hpp \
+	src/io/xlsx/cell_writer.cpp \
+	src/io/xlsx/cell_writer.hpp \
+	src/io/xlsx/external_links.cpp \
+	src/io/xlsx/external_links.hpp \
+	src/io/xlsx/limits.hpp \
+	src/io/xlsx/list_reader.cpp \
+	src/io/xlsx/list_reader.hpp \
+	src/io/xlsx/markup.cpp \
+	src/io/xlsx/markup.hpp \
+	src/io/xlsx/metadata.cpp \
+	src/io/xlsx/metadata.hpp \
+	src/io/xlsx/new_parts.cpp \
+	src/io/xlsx/new_parts.hpp \
+	src/io/xlsx/origin.hpp \
+	src/io/xlsx/package.cpp \
+	src/io/xlsx/package.hpp \
+	src/io/xlsx/part.cpp \
+	src/io/xlsx/part.hpp \
+	src/io/xlsx/read_archive.cpp \
+	src/io/xlsx/read_sheet.cpp \
+	src/io/xlsx/read_sheet.hpp \
+	src/io/xlsx/read_workbook.cpp \
+	src/io/xlsx/read_workbook.hpp \
+	src/io/xlsx/relationships.cpp \
+	src/io/xlsx/relationships.hpp \
+	src/io/xlsx/row_scanner.cpp \
+	src/io/xlsx/row_scanner.hpp \
+	src/io/xlsx/sinks.cpp \
+	src/io/xlsx/sinks.hpp \
+	src/io/xlsx/source.cpp \
+	src/io/xlsx/source.hpp \
+	src/io/xlsx/styles.cpp \
+	src/io/xlsx/styles.hpp \
+	src/io/xlsx/tag_scanner.cpp \
+	src/io/xlsx/tag_scanner.hpp \
+	src/io/xlsx/write_archive.cpp \
+	src/io/xlsx/write_sheet.cpp \
+	src/io/xlsx/write_sheet.hpp \
+	src/io/xlsx/write_workbook.cpp \
+	src/io/xlsx/write_workbook.hpp \
+	src/io/xlsx/xlsx.cpp \
+	src/io/xlsx/xlsx.hpp \
+	src/io/xlsx/xml_text.cpp \
+	src/io/xlsx/xml_text.hpp \
+	src/io/xlsx/zip_handles.hpp

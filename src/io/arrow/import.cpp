@@ -1,10 +1,10 @@
 // Takes over a producer's Arrow structs, and makes columns of them.
 #include <fmt/core.h>
-#include <hwy/highway.h>
 
 #include <algorithm>
 #include <cmath>
 #include <deque>
+#include <numeric>
 
 #include "api/column_contents.hpp"
 #include "filldown/failure.hpp"
@@ -69,15 +69,19 @@ std::size_t count_of(std::span<const chunk> chunks) {
     return rows;
 }
 
-bool has_nan(std::span<const double> numbers) {
+/// A NaN survives addition, and independent sums are the fastest loop that reads everything. Infinities may give one
+/// too.
+bool may_have_nan(std::span<const double> numbers) {
+    constexpr std::size_t width = 16;
     std::atomic<bool> found = false;
     parallel_for(numbers.size(), rows_per_scan, [&](std::size_t first, std::size_t last) {
-        const hwy::HWY_NAMESPACE::ScalableTag<double> lanes;
-        const std::size_t width = Lanes(lanes);
-        auto seen = FirstN(lanes, 0);
-        for (; first + width <= last; first += width) seen = Or(seen, IsNaN(LoadU(lanes, &numbers[first])));
-        const auto is_nan = [](double number) { return std::isnan(number); };
-        if (!AllFalse(lanes, seen) || std::ranges::any_of(numbers.subspan(first, last - first), is_nan)) found = true;
+        double sums[width] = {};
+        for (; first + width <= last; first += width) {
+#pragma GCC unroll 16
+            for (std::size_t lane = 0; lane < width; ++lane) sums[lane] += numbers[first + lane];
+        }
+        const double rest = std::accumulate(numbers.data() + first, numbers.data() + last, 0.0);
+        if (std::isnan(std::accumulate(sums, sums + width, rest))) found = true;
     });
     return found;
 }
@@ -94,7 +98,7 @@ std::optional<slice> in_place(const ArrowSchema& type, const chunk& rows, const 
     if (type.dictionary != nullptr || rows.may_have_nulls() ||
         reinterpret_cast<std::uintptr_t>(start) % size_of(element) != 0)
         return std::nullopt;
-    if (format == "g" && how.nan_is_blank && has_nan({rows.elements<double>(), rows.count})) return std::nullopt;
+    if (format == "g" && how.nan_is_blank && may_have_nan({rows.elements<double>(), rows.count})) return std::nullopt;
     return slice{std::make_shared<buffer>(element, rows.count, const_cast<void*>(start), owner), 0, rows.count};
 }
 

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cstdio>
 #include <cstdlib>
 #include <filesystem>
 #include <set>
@@ -59,6 +60,15 @@ void share_threads(std::size_t count, void (*task)(void*, std::size_t), void* st
 /// Once the process is exiting, a driver may already have shut down, so an engine is left as it is.
 std::atomic<bool> is_exiting = false;
 
+/// Runs before the exit handlers of a driver that has started. In a forked child Mesa's would wait for ever for the
+/// parent's threads, so the child ends here.
+void leave_drivers_alone(int exit_status, void* depth_at_start) {
+    is_exiting = true;
+    if (*static_cast<std::uint32_t*>(depth_at_start) == fork_depth()) return;
+    std::fflush(nullptr);
+    std::_Exit(exit_status);
+}
+
 }  // namespace
 
 const module_description& load_module(const std::string& name, const engine_options& options) {
@@ -82,7 +92,8 @@ engine_pointer start_engine(const std::string& name, const engine_options& optio
     compute_engine* started = nullptr;
     const status outcome = module.create_engine({options.device.c_str(), allow_software, share_threads}, started);
     if (!outcome.ok()) throw engine_failure(outcome.message);
-    [[maybe_unused]] static const int registered = std::atexit([] { is_exiting = true; });
+    static std::uint32_t depth_at_start = fork_depth();
+    [[maybe_unused]] static const int registered = on_exit(leave_drivers_alone, &depth_at_start);
     return {started, module_owner{&module}};
 }
 

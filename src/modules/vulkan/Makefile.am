@@ -40,12 +40,16 @@ filldown_vulkan_la_SOURCES = \
 	src/modules/vulkan/host_layout.hpp \
 	src/modules/vulkan/instance.cpp \
 	src/modules/vulkan/instance.hpp \
+	src/modules/vulkan/kernels/find_keys.cpp \
+	src/modules/vulkan/kernels/fold_groups.cpp \
+	src/modules/vulkan/kernels/fold_windows.cpp \
 	src/modules/vulkan/kernels/gather.cpp \
 	src/modules/vulkan/kernels/job_checks.cpp \
 	src/modules/vulkan/kernels/job_checks.hpp \
 	src/modules/vulkan/kernels/kernels.hpp \
 	src/modules/vulkan/kernels/launch.cpp \
 	src/modules/vulkan/kernels/launch.hpp \
+	src/modules/vulkan/kernels/range_kernels.hpp \
 	src/modules/vulkan/kernels/run_shader.cpp \
 	src/modules/vulkan/kernels/scan.cpp \
 	src/modules/vulkan/kernels/scan.hpp \
