@@ -23,7 +23,7 @@ std::uint8_t* as_bytes(const char* text) { return reinterpret_cast<std::uint8_t*
 
 part_reader::part_reader(const part& source) : source_(source), unread_(*source.stored) {
     if (!source.is_deflated) return;
-    state_.reset(new inflate_state);
+    state_ = std::make_unique_for_overwrite<inflate_state>();
     isal_inflate_init(state_.get());
 }
 
