@@ -53,9 +53,9 @@ private:
         if (calls(part, "LET") || calls(part, "LAMBDA"))
             return expand_binder(part, calls(part, "LET") && reach_.variables && is_closed);
         expression copy = with_operands(part);
-        return part.kind == expression_kind::invocation && reach_.formulas && is_closed
-                   ? expand_invocation(std::move(copy))
-                   : copy;
+        if (part.kind == expression_kind::invocation && reach_.formulas && is_closed)
+            return expand_invocation(std::move(copy));
+        return copy;
     }
 
     expression with_operands(const expression& part) {
