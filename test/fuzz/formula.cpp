@@ -20,9 +20,9 @@ namespace {
 
 constexpr area filled{0, 1, 25, 26, 25};
 
-/// Large arrays would take all the fuzzer's time, so while this is set there is no memory for them.
-thread_local bool is_frugal = false;
-constexpr std::size_t most_frugal_bytes = 1 << 20;
+/// Large arrays would take all the fuzzer's time, so there is no memory for them. What grows by steps raises this
+/// bound, since Abseil's tables do not survive a failure to grow.
+thread_local std::size_t most_bytes_allocated = SIZE_MAX;
 
 void read_in_every_way(std::string_view text) {
     book names;
@@ -82,7 +82,7 @@ void fill_down(std::string_view text) {
     try {
         sheets.held().formulas.set_formula(filled, text);
         enter_data(sheets);
-        const scoped frugal(is_frugal, true);
+        const scoped frugal(most_bytes_allocated, std::size_t{1} << 18);
         if (sheets.problems().empty()) compare_with_lone_cells(sheets.held(), text);
     } catch (const failure&) {
         return;
@@ -95,7 +95,10 @@ void fill_down(std::string_view text) {
 }  // namespace filldown
 
 void* operator new(std::size_t size, const std::nothrow_t& /*tag*/) noexcept {
-    return filldown::is_frugal && size > filldown::most_frugal_bytes ? nullptr : std::malloc(size);
+    std::size_t& most = filldown::most_bytes_allocated;
+    if (size > most) return nullptr;
+    most = std::max(most, 8 * size);
+    return std::malloc(size);
 }
 
 void* operator new(std::size_t size) {

@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
+# Whole rows and columns, and large arrays, take seconds under the sanitizers.
+SLOW_FORMULA = re.compile(r"\b[A-Z]+:\$?[A-Z]+\b|\b\d+:\$?\d|(SEQUENCE|MUNIT|ARRAY|REPT|EXPAND)\(.*\d\d")
 
 
 def cases(pattern: str, family: str = "*") -> Iterator[str]:
@@ -59,4 +61,5 @@ if __name__ == "__main__":
     folder.mkdir(parents=True, exist_ok=True)
     makers = {maker.__name__: maker for maker in (formula, number_format, csv, sheet)}
     for number, seed in enumerate(dict.fromkeys(makers[target]())):
-        (folder / f"seed-{number}").write_bytes(seed.encode())
+        if target != "formula" or not SLOW_FORMULA.search(seed):
+            (folder / f"seed-{number}").write_bytes(seed.encode())
