@@ -62,7 +62,8 @@ test_module_SOURCES = test/shader_test.cpp test/vulkan_test.cpp
 endif
 
 TESTS += test/commands.sh test/selftest.sh
-EXTRA_DIST += test/cases test/commands.sh test/selftest.sh test/fuzz test/models test/run_docs.py test/sanitizers.sh
+EXTRA_DIST += test/cases test/commands.sh test/selftest.sh test/fuzz test/models test/run_docs.py test/sanitizers.sh \
+	test/leaks.supp
 
 # Every test of a device runs on lavapipe or on whatever better is there, and keeps its pipelines out of the home folder.
 AM_TESTS_ENVIRONMENT = export FILLDOWN=$(abs_builddir)/filldown XDG_CACHE_HOME=$(abs_builddir)/test/cache;

@@ -1,4 +1,5 @@
 # The sanitizers' options, for scripts/sanitize and scripts/fuzz.
 export UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1
 export ASAN_OPTIONS=allocator_may_return_null=1
+export LSAN_OPTIONS=print_suppressions=0:suppressions=$(realpath "$(dirname "${BASH_SOURCE[0]}")/leaks.supp")
 ulimit -s 65536 # Frames are several times as large, and the tests go as deep as a formula may.
