@@ -21,6 +21,8 @@ bench_sweeps_LDADD = $(BENCH_LIBS)
 
 EXTRA_DIST += \
 	bench/calls.py \
+	bench/chart.py \
+	bench/run \
 	bench/columns.py \
 	bench/csv_files.py \
 	bench/functions.txt \
@@ -28,6 +30,7 @@ EXTRA_DIST += \
 	bench/kernels.py \
 	bench/kernels_cub.cu \
 	bench/recalculation.py \
+	bench/sweeps.py \
 	bench/results.hpp \
 	bench/timing.hpp \
 	bench/workbooks.py \
