@@ -13,7 +13,8 @@ void formula_spellings::add(std::int32_t first_row, address origin, std::string_
 
 std::string formula_spellings::text_at(address at, const book& source) const {
     if (spellings_.empty()) return {};
-    const auto next = std::ranges::upper_bound(spellings_.begin() + 1, spellings_.end(), at.row, {}, &spelling::first_row);
+    const auto next =
+        std::ranges::upper_bound(spellings_.begin() + 1, spellings_.end(), at.row, {}, &spelling::first_row);
     const spelling& found = next[-1];
     const std::size_t end = next != spellings_.end() ? next->offset : texts_.size();
     const std::string_view text = std::string_view(texts_).substr(found.offset, end - found.offset);
