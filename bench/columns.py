@@ -42,7 +42,7 @@ def in_duckdb(query: str, **frames: pl.DataFrame) -> Callable[[], Any]:
     for name, frame in frames.items():
         connection.register("given", frame.to_arrow())
         connection.execute(f"create table {name} as select * from given")
-    return lambda: connection.execute(query).to_arrow_table().column(0)
+    return lambda: connection.sql(query).to_arrow_table().column(0)
 
 
 def arithmetic(rows: int) -> Peers:

@@ -23,22 +23,26 @@ filldown_future_la_LDFLAGS = $(BROKEN_MODULE_FLAGS)
 filldown_empty_la_SOURCES = test/modules/broken.cpp
 filldown_empty_la_LDFLAGS = $(BROKEN_MODULE_FLAGS)
 
-# Three programs, so that `make -j check` has something to share out.
+# Several programs, so that `make -j check` has something to share out.
 TEST_LIBS = test/libsupport.la libfilldown.la $(CORE_LIBS)
-check_PROGRAMS += test/functions test/library
-TESTS += test/functions test/library
+check_PROGRAMS += test/library test/functions test/kernels
+TESTS += test/library test/functions test/kernels
 
 test_functions_CPPFLAGS = $(TEST_CPPFLAGS)
 test_functions_CXXFLAGS = $(LANGUAGE_FLAGS)
 test_functions_LDADD = $(TEST_LIBS)
 test_functions_SOURCES = test/cases_test.cpp
 
+# On its own, since lavapipe takes another subgroup size only while no other engine is running.
+test_kernels_CPPFLAGS = $(TEST_CPPFLAGS)
+test_kernels_LDADD = $(TEST_LIBS)
+test_kernels_SOURCES = test/array_kernels_test.cpp
+
 test_library_CPPFLAGS = $(TEST_CPPFLAGS)
 test_library_CXXFLAGS = $(LANGUAGE_FLAGS)
 test_library_LDADD = $(TEST_LIBS) -lmpfr -lgmp
 test_library_SOURCES = \
 	test/agreement_test.cpp \
-	test/array_kernels_test.cpp \
 	test/c_api_test.cpp \
 	test/csv_test.cpp \
 	test/fallback_test.cpp \

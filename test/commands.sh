@@ -134,10 +134,12 @@ holds test "$(cat stdout stderr)" = n,note,x
 holds test $? = 1 && shows 'File too large' stderr
 
 # A signal comes while the program waits for the rest of its input, with some output written.
+# Tests that are started in the background inherit an ignored Ctrl-C.
+interruptible=(env --default-signal=INT "$program")
 mkfifo pipe
 set -m
 for signal in INT KILL; do
-    "$program" eval pipe -f x=A2 -o kept/out.csv &
+    "${interruptible[@]}" eval pipe -f x=A2 -o kept/out.csv &
     { cat long.csv && kill -$signal $! && wait $!; } >pipe 2>/dev/null
     holds test "$(kill -l $?) $(ls -A kept) $(cat kept/out.csv)" = "$signal out.csv before"
 done
@@ -198,7 +200,7 @@ says 2 '--keep passes on' sweep "$loan" --scenarios - --get fee <<<$'remarks,yea
 says 2 "no column 'remark'" sweep "$loan" --scenarios "$examples/offers.csv" --get fee --keep remark
 says 2 'would overwrite' "${dice[@]}" -o dice.xlsx
 set -m
-"$program" sweep "$loan" --scenarios pipe --keep n --keep note --get fee -o kept/out.csv &
+"${interruptible[@]}" sweep "$loan" --scenarios pipe --keep n --keep note --get fee -o kept/out.csv &
 { cat long.csv && kill -INT $! && wait $!; } >pipe 2>/dev/null
 holds test "$(kill -l $?) $(ls -A kept) $(cat kept/out.csv)" = 'INT out.csv before'
 set +m

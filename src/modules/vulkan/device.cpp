@@ -1,6 +1,7 @@
 // Opens a device, feeds its queue, and gives it up when it fails.
 #include "modules/vulkan/device.hpp"
 
+#include <atomic>
 #include <chrono>
 
 #include "modules/vulkan/errors.hpp"
@@ -50,6 +51,13 @@ device::~device() {
     }
     for (const auto& destroy : postponed_) destroy();
     vkDestroyDevice(handle_, nullptr);
+
+    // The loader unloads a driver with its last instance, and NVIDIA's can be loaded only some thirty times in a
+    // process.
+    static std::atomic<instance*> kept = nullptr;
+    const bool is_gpu = physical_.properties.deviceType != VK_PHYSICAL_DEVICE_TYPE_CPU;
+    if (instance* none = nullptr; is_gpu && kept.compare_exchange_strong(none, instance_.get()))
+        static_cast<void>(instance_.release());
 }
 
 void device::submit(VkCommandBuffer commands, VkFence done) {
