@@ -12,12 +12,13 @@ import numpy as np
 import pytest
 
 FORKS = """
-import os, sys, numpy as np, filldown
+import os, sys, time, numpy as np, filldown
 engine = filldown.Engine(sys.argv[1], strict=True)
 formula, draw = filldown.compile("EXP([@x])", engine=engine), filldown.compile("RAND()", engine="cpu")
 data = {"x": np.linspace(0, 1, 300_000)}
 kept = filldown.keep(data)
 expected, on_device = formula(data), formula(kept)
+time.sleep(0.05)  # The threads go to sleep.
 for generation in range(2):
     reading, writing = os.pipe()
     if child := os.fork():

@@ -19,16 +19,21 @@ namespace {
 
 thread_local std::size_t thread_limit = 0;
 
-/// TBB gives its threads 4 MB, which the deepest formulas would overflow. They get what the main thread has, as other
-/// threads do.
-void enlarge_stacks() {
-    [[maybe_unused]] static const auto* const control = [] {
-        constexpr rlim_t least = 8 << 20;
-        rlimit stack{};
-        getrlimit(RLIMIT_STACK, &stack);
-        const rlim_t size = stack.rlim_cur == RLIM_INFINITY ? least : std::max(least, stack.rlim_cur);
-        return new tbb::global_control(tbb::global_control::thread_stack_size, size);
-    }();
+/// TBB gives its threads 4 MB, which the deepest formulas would overflow. They get what the main thread has.
+std::size_t stack_size() {
+    constexpr rlim_t least = 8 << 20;
+    rlimit stack{};
+    getrlimit(RLIMIT_STACK, &stack);
+    return stack.rlim_cur == RLIM_INFINITY ? least : std::max(least, stack.rlim_cur);
+}
+
+void start_scheduler() {
+    struct lasting_settings {
+        tbb::global_control stacks{tbb::global_control::thread_stack_size, stack_size()};
+        /// Keeps TBB from waking its threads at exit: in a forked child they are gone, and others have their stacks.
+        tbb::task_scheduler_handle never_released{tbb::attach()};
+    };
+    [[maybe_unused]] static const auto* const settings = new lasting_settings;
 }
 
 /// Arenas are never destroyed, since a loop may still be running while the process exits.
@@ -59,7 +64,7 @@ void parallel_for(std::size_t count, std::size_t grain, function_ref<void(std::s
     if (count == 0) return;
     if (count <= grain || thread_limit == 1) return body(0, count);
     if (fork_depth() > 0) return loop_in_child(count, grain, body);
-    enlarge_stacks();
+    start_scheduler();
     const auto loop = [&] {
         tbb::this_task_arena::isolate([&] {
             const tbb::blocked_range<std::size_t> grains(0, (count + grain - 1) / grain);
