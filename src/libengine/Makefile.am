@@ -204,6 +204,7 @@ libfilldown_la_SOURCES = \
 	src/libengine/functions/reference_arrays.cpp \
 	src/libengine/functions/reference_arrays.hpp \
 	src/libengine/functions/references.cpp \
+	src/libengine/functions/references.hpp \
 	src/libengine/functions/statistics/describing.cpp \
 	src/libengine/functions/statistics/forecasts.cpp \
 	src/libengine/functions/statistics/hypothesis_tests.cpp \

@@ -1,4 +1,6 @@
 // Functions that make, move and measure references.
+#include "functions/references.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -14,11 +16,6 @@
 
 namespace filldown {
 namespace {
-
-area_list areas_of(const operand& given) {
-    if (const area* single = given.as_area()) return {*single};
-    return given.as_area_list() != nullptr ? *given.as_area_list() : area_list();
-}
 
 operand from_areas(area_list areas) { return areas.size() == 1 ? operand(areas[0]) : operand(std::move(areas)); }
 

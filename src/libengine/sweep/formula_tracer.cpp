@@ -22,6 +22,11 @@ formula_tracer::formula_tracer(traced_model& built, traced_cells& cells, const b
 
 void formula_tracer::give_up(const std::string& cause) const { throw not_vectorizable(here.caller.corner(), cause); }
 
+void formula_tracer::check_array_size(std::size_t cells) const {
+    if (cells > most_cells_in_range)
+        give_up(fmt::format("it makes an array of more than {} cells", most_cells_in_range));
+}
+
 term_matrix formula_tracer::trace_result(const expression& formula) {
     if (terms_.size() > most_terms) give_up(fmt::format("the model has more than {} steps", most_terms));
     wants_one_value_ = true;
@@ -116,14 +121,15 @@ traced formula_tracer::trace_call(const expression& call) {
     const function& callee = *call.callee;
     std::vector<traced> arguments;
     bool are_constant = !is_random(callee);
+    // INDEX and # only pass a reference on, whatever its cells hold.
+    const bool passes_reference = calls_any_of(callee, {"INDEX", "ANCHORARRAY"});
     for (const expression& given : call.operands) {
         const parameter kind = callee.parameter_at(arguments.size());
         const scoped mode(here.mode, kind == parameter::array ? range_mode::array : here.mode);
         arguments.push_back(trace_argument(given, kind));
         if (is_waiting()) return operand();
         if (callee.has(trait::selects)) return trace_selection(call, values_of(arguments[0]));
-        // INDEX and # only pass a reference on, whatever its cells hold.
-        const bool only_refers = arguments.size() == 1 && calls_any_of(callee, {"INDEX", "ANCHORARRAY"});
+        const bool only_refers = arguments.size() == 1 && passes_reference;
         are_constant = (is_constant(arguments.back(), kind) ||
                         (only_refers && std::holds_alternative<operand>(arguments.back()))) &&
                        are_constant;
@@ -133,9 +139,9 @@ traced formula_tracer::trace_call(const expression& call) {
         std::vector<operand> fixed;
         for (const traced& given : arguments) fixed.push_back(std::get<operand>(given));
         const auto compute = [&] { return apply(here, callee, fixed); };
-        if (calls_any_of(callee, {"INDEX", "ANCHORARRAY"}) &&
-            std::ranges::none_of(fixed.begin() + 1, fixed.end(),
-                                 [&](const operand& position) { return here.read(position).size() > 1; })) {
+        if (passes_reference && std::ranges::none_of(fixed.begin() + 1, fixed.end(), [&](const operand& position) {
+                return here.read(position).size() > 1;
+            })) {
             return in_present_scenario(compute);
         }
         if (const std::optional<operand> result = if_constant(compute); result || is_waiting())
@@ -184,8 +190,7 @@ traced formula_tracer::trace_lane_call(const expression& call, std::span<const t
         results.rows = std::max(results.rows, each.rows);
         results.columns = std::max(results.columns, each.columns);
     }
-    if (results.rows * results.columns > most_cells_in_range)
-        give_up(fmt::format("it makes an array of more than {} cells", most_cells_in_range));
+    check_array_size(results.rows * results.columns);
 
     credit(here.caller.corner());
     std::vector<term> given(arguments.size());

@@ -35,6 +35,7 @@ public:
     [[noreturn]] void give_up(const std::string& cause) const;
 
 private:
+    void check_array_size(std::size_t cells) const;
     bool is_waiting() const { return !cells_.wanted.empty(); }
     bool is_constant(const traced& given, parameter kind);
     std::optional<operand> if_constant(function_ref<operand()> compute);

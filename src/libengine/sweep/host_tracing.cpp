@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include "functions/interpreter.hpp"
+#include "functions/references.hpp"
 #include "functions/statistics/subtotals.hpp"
 #include "plan/analysis.hpp"
 #include "support/scoped.hpp"
@@ -80,8 +81,7 @@ traced formula_tracer::trace_host_call(const expression& call, std::vector<trace
     if (example.as_lambda() != nullptr || example.as_area_list() != nullptr)
         give_up("the inputs choose a lambda or a union");
     const grid size = example.as_area() != nullptr ? grid(here.workbook, *example.as_area()) : here.read(example);
-    if (size.size() > most_cells_in_range)
-        give_up(fmt::format("it makes an array of more than {} cells", most_cells_in_range));
+    check_array_size(size.size());
     traced results = add_host_call(call, std::move(arguments), size.rows(), size.columns());
     if (auto* many = std::get_if<term_matrix>(&results)) many->is_range = example.as_area() != nullptr;
     return results;
@@ -180,8 +180,7 @@ std::optional<term> formula_tracer::trace_aggregate(const function& callee, std:
     for (const traced& given : arguments) {
         const operand* fixed = std::get_if<operand>(&given);
         if (fixed != nullptr && fixed->is_reference()) {
-            for (const area& range :
-                 fixed->as_area() != nullptr ? area_list{*fixed->as_area()} : *fixed->as_area_list()) {
+            for (const area& range : areas_of(*fixed)) {
                 // Blanks change no aggregate, but their number decides how a spread is computed.
                 const grid all(here.workbook, range);
                 const bool is_whole = kind->spread || all.used_rows() == 0;
