@@ -91,7 +91,8 @@ public:
     }
 
     spirv_words emit(std::span<const instruction> program) {
-        row_in_tile_ = invocation_index();
+        row_in_tile_ = built_in_x(spv::BuiltInGlobalInvocationId);
+        workgroup_ = built_in_x(spv::BuiltInWorkgroupId);
         const auto in_range = code_.begin_if(
             code_.value(spv::OpULessThan, types_.boolean, {row_in_tile_, memory_.parameter(row_count_parameter)}));
         load_early();
@@ -142,10 +143,10 @@ private:
         return type == real ? types_.float64 : type == bits ? types_.uint64 : types_.boolean;
     }
 
-    spirv_id invocation_index() {
+    spirv_id built_in_x(spv::BuiltIn name) {
         const spirv_id triple = code_.type(spv::OpTypeVector, {types_.uint32, 3});
         const spirv_id input = code_.variable(spv::StorageClassInput, triple);
-        code_.decorate(input, spv::DecorationBuiltIn, {spv::BuiltInGlobalInvocationId});
+        code_.decorate(input, spv::DecorationBuiltIn, {name});
         const spirv_id x =
             code_.value(spv::OpCompositeExtract, types_.uint32, {code_.value(spv::OpLoad, triple, {input}), 0});
         return code_.value(spv::OpUConvert, types_.uint64, {x});
@@ -161,7 +162,7 @@ private:
             case opcode::gather: return {load(next), bits};
             case opcode::store:
             case opcode::scatter: store(next); return {};
-            case opcode::raise: memory_.raise(next.immediate, operand(next.a, bits)); return {};
+            case opcode::raise: memory_.raise(workgroup_, next.immediate, operand(next.a, bits)); return {};
             case opcode::select: return select(next);
             case opcode::branch:
                 open_.push_back({opcode::branch, values_.size(), code_.begin_if(operand(next.a, mask))});
@@ -323,6 +324,7 @@ private:
     kernel_memory memory_;
 
     spirv_id row_in_tile_ = 0;
+    spirv_id workgroup_ = 0;
     std::map<std::uint64_t, spirv_id> loaded_early_;
     std::vector<value> values_;
     std::vector<construct> open_;

@@ -167,8 +167,8 @@ private:
     /// Returns where the kernel's flags are. They follow its parameters, so that one write clears them too.
     buffer_range record_kernel(batch& commands, row_span rows, const mirror& loaded, const mirror& stored) {
         const parameter_layout& layout = kernel_.parameters;
-        const std::size_t flag_count = layout.raises ? arrays_.size() + 1 : 0;
-        std::vector<std::uint64_t> words(layout.word_count() + divide_up(flag_count, 2));
+        const std::size_t flag_count = layout.raises ? flag_copies * layout.flag_stride() : 0;
+        std::vector<std::uint64_t> words(layout.word_count() + flag_count / 2);
         const buffer_range both = commands.scratch(std::span(words).size_bytes());
         const buffer_range parameters = both.part(0, layout.word_count() * sizeof words[0]);
         const buffer_range flags =
@@ -202,8 +202,10 @@ private:
     }
 
     void collect_flags(const std::uint32_t* raised) const {
-        if (raised[arrays_.size()] != 0) throw loops_too_long();
-        for (std::size_t index = 0; index < arrays_.size(); ++index) work_.flags[index] |= raised[index];
+        for (std::size_t copy = 0; copy < flag_copies; ++copy, raised += kernel_.parameters.flag_stride()) {
+            if (raised[arrays_.size()] != 0) throw loops_too_long();
+            for (std::size_t index = 0; index < arrays_.size(); ++index) work_.flags[index] |= raised[index];
+        }
     }
 
     context& gpu_;

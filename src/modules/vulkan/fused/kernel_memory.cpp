@@ -18,6 +18,7 @@ kernel_memory::kernel_memory(spirv_builder& code, const scalar_types& types, con
                              bool subgroup_arithmetic)
     : code_(code),
       types_(types),
+      flag_stride_(layout.flag_stride()),
       subgroup_arithmetic_(subgroup_arithmetic),
       parameter_storage_(layout.uniform ? spv::StorageClassUniform : spv::StorageClassStorageBuffer) {
     const spirv_id pair = code.type(spv::OpTypeVector, {types.uint64, 2});
@@ -51,13 +52,10 @@ spirv_id kernel_memory::pointer_to(spirv_id address, spirv_id index, element_typ
     return code_.value(spv::OpAccessChain, code_.pointer_type(storage, stored_type(type)), {block, small_number(0)});
 }
 
-spirv_id kernel_memory::load_through(spirv_id pointer, element_type type) {
-    return code_.value(spv::OpLoad, stored_type(type),
-                       {pointer, spv::MemoryAccessAlignedMask, static_cast<std::uint32_t>(size_of(type))});
-}
-
 spirv_id kernel_memory::load(spirv_id address, spirv_id index, element_type type, bool writable) {
-    const spirv_id stored = load_through(pointer_to(address, index, type, writable), type);
+    const spirv_id stored = code_.value(spv::OpLoad, stored_type(type),
+                                        {pointer_to(address, index, type, writable), spv::MemoryAccessAlignedMask,
+                                         static_cast<std::uint32_t>(size_of(type))});
     if (type == element_type::float32) return widen_float32(stored);
     return type == element_type::uint32 ? code_.value(spv::OpUConvert, types_.uint64, {stored}) : stored;
 }
@@ -89,32 +87,27 @@ spirv_id kernel_memory::widen_float32(spirv_id bits) {
     return with(spv::OpBitwiseOr, unsigned_result, sign);
 }
 
-/// Atomics on one word run one at a time. So a row first looks whether its bits are news, where a stale answer only
-/// costs an atomic, and then one invocation acts for its subgroup.
-void kernel_memory::raise(std::size_t flag, spirv_id bits) {
-    const spirv_id pointer = pointer_to(parameter(flags_parameter), number(flag), element_type::uint32, true);
-    const spirv_id unset = code_.value(spv::OpNot, types_.uint32, {load_through(pointer, element_type::uint32)});
-    const spirv_id news =
-        code_.value(spv::OpBitwiseAnd, types_.uint32, {code_.value(spv::OpUConvert, types_.uint32, {bits}), unset});
+/// One invocation acts for its subgroup, and does not wait for the atomic's result.
+void kernel_memory::raise(spirv_id workgroup, std::size_t flag, spirv_id bits) {
+    const spirv_id copy = code_.value(spv::OpUMod, types_.uint64, {workgroup, number(flag_copies)});
+    const spirv_id first = code_.value(spv::OpIMul, types_.uint64, {copy, number(flag_stride_)});
+    const spirv_id index = code_.value(spv::OpIAdd, types_.uint64, {first, number(flag)});
+    const spirv_id pointer = pointer_to(parameter(flags_parameter), index, element_type::uint32, true);
     const auto set = [&](spirv_id raised) {
         code_.value(spv::OpAtomicOr, types_.uint32,
                     {pointer, small_number(spv::ScopeDevice), small_number(spv::MemorySemanticsMaskNone), raised});
     };
 
-    const auto any_news = code_.begin_if(code_.value(spv::OpINotEqual, types_.boolean, {news, small_number(0)}));
-    if (subgroup_arithmetic_) {
-        code_.need(spv::CapabilityGroupNonUniform);
-        code_.need(spv::CapabilityGroupNonUniformArithmetic);
-        const spirv_id subgroup = small_number(spv::ScopeSubgroup);
-        const spirv_id all_news =
-            code_.value(spv::OpGroupNonUniformBitwiseOr, types_.uint32, {subgroup, spv::GroupOperationReduce, news});
-        const auto elected = code_.begin_if(code_.value(spv::OpGroupNonUniformElect, types_.boolean, {subgroup}));
-        set(all_news);
-        code_.end_if(elected);
-    } else {
-        set(news);
-    }
-    code_.end_if(any_news);
+    const spirv_id own = code_.value(spv::OpUConvert, types_.uint32, {bits});
+    if (!subgroup_arithmetic_) return set(own);
+    code_.need(spv::CapabilityGroupNonUniform);
+    code_.need(spv::CapabilityGroupNonUniformArithmetic);
+    const spirv_id subgroup = small_number(spv::ScopeSubgroup);
+    const spirv_id all =
+        code_.value(spv::OpGroupNonUniformBitwiseOr, types_.uint32, {subgroup, spv::GroupOperationReduce, own});
+    const auto elected = code_.begin_if(code_.value(spv::OpGroupNonUniformElect, types_.boolean, {subgroup}));
+    set(all);
+    code_.end_if(elected);
 }
 
 }  // namespace filldown::vulkan

@@ -22,7 +22,7 @@ public:
     spirv_id parameter(std::size_t index);
     spirv_id load(spirv_id address, spirv_id index, element_type type, bool writable);
     void store(spirv_id address, spirv_id index, element_type type, spirv_id element);
-    void raise(std::size_t flag, spirv_id bits);
+    void raise(spirv_id workgroup, std::size_t flag, spirv_id bits);
 
     spirv_id small_number(std::uint32_t number) { return code_.constant(spv::OpConstant, types_.uint32, {number}); }
     spirv_id wide_constant(spirv_id type, std::uint64_t bits);
@@ -31,11 +31,11 @@ private:
     spirv_id number(std::uint64_t bits) { return wide_constant(types_.uint64, bits); }
     spirv_id stored_type(element_type type) const { return size_of(type) == 8 ? types_.uint64 : types_.uint32; }
     spirv_id pointer_to(spirv_id address, spirv_id index, element_type type, bool writable);
-    spirv_id load_through(spirv_id pointer, element_type type);
     spirv_id widen_float32(spirv_id bits);
 
     spirv_builder& code_;
     const scalar_types& types_;
+    std::size_t flag_stride_;
     bool subgroup_arithmetic_;
     spv::StorageClass parameter_storage_;
     spirv_id parameters_;

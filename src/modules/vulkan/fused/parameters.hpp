@@ -21,6 +21,9 @@ enum parameter : std::uint32_t {
     first_array_parameter
 };
 
+/// Atomics on one cache line run one at a time, so workgroups take turns among this many copies of the flags.
+inline constexpr std::size_t flag_copies = 16;
+
 struct parameter_layout {
     std::size_t array_count = 0;
     std::vector<std::uint64_t> named_constants;  ///< Their indices, ascending
@@ -32,6 +35,8 @@ struct parameter_layout {
     std::size_t first_constant() const { return first_array_parameter + array_count; }
     /// Even, since a uniform array's stride is 16 bytes.
     std::size_t word_count() const { return (first_constant() + named_constants.size() + 1) / 2 * 2; }
+    /// The flags in one copy, which fills whole lines of 128 bytes: one for each array, and one more for loops.
+    std::size_t flag_stride() const { return (array_count / 32 + 1) * 32; }
 };
 
 }  // namespace filldown::vulkan
