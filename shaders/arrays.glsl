@@ -2,6 +2,7 @@
 #extension GL_EXT_buffer_reference : require
 #extension GL_EXT_control_flow_attributes : require
 #extension GL_EXT_shader_explicit_arithmetic_types_int64 : require
+#extension GL_KHR_memory_scope_semantics : require
 
 #define address uint64_t
 
@@ -25,6 +26,10 @@ void store(bool wide, address array, uint first, uint ahead, uvec2 element) {
         words_from(array, first).at[ahead] = element.x;
     }
 }
+
+// Where another workgroup may write at the same time, any plain access is a data race, even a coherent one.
+#define load_relaxed(place) atomicLoad(place, gl_ScopeDevice, gl_StorageSemanticsNone, gl_SemanticsRelaxed)
+#define store_relaxed(place, word) atomicStore(place, word, gl_ScopeDevice, gl_StorageSemanticsNone, gl_SemanticsRelaxed)
 
 // One axis holds only 65,535 workgroups, so a long dispatch is folded into rows, and may overshoot.
 uint group_index() { return gl_WorkGroupID.y * gl_NumWorkGroups.x + gl_WorkGroupID.x; }

@@ -28,8 +28,8 @@ uint next_slot(uint slot) { return (slot + 1) & ((1u << slot_bits) - 1); }
 
 void insert(uint position, cell key) {
     for (uint slot = home_slot(key);; slot = next_slot(slot)) {
-        // A slot never changes its key, so a stale read is harmless, and it spares most duplicates an atomic.
-        uint held = word_at(slots, slot);
+        // A slot never changes its key, so reading it first spares most duplicates a write.
+        uint held = load_relaxed(words_from(slots, slot).at[0]);
         if (held == empty_slot) held = atomicCompSwap(words_from(slots, slot).at[0], empty_slot, position);
         if (held == empty_slot) return;
         if (cell_at(keys, held) != key) continue;

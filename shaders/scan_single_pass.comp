@@ -2,6 +2,7 @@
 // Scans uint32 in one pass, by decoupled look-back (Merrill and Garland, 2016). A workgroup waits for earlier ones, so
 // this is only for devices that keep every started workgroup running.
 #extension GL_GOOGLE_include_directive : require
+#extension GL_EXT_shader_atomic_int64 : require
 #include "arrays.glsl"
 #include "subgroups.glsl"
 
@@ -14,7 +15,7 @@ layout(push_constant) uniform arguments {
 };
 
 layout(buffer_reference, std430, buffer_reference_align = 16) buffer quads { uvec4 at[]; };
-layout(buffer_reference, std430, buffer_reference_align = 8) coherent volatile buffer entry { uvec2 halves; };
+layout(buffer_reference, std430, buffer_reference_align = 8) buffer entry { uint64_t sum_and_state; };
 
 const uint rows = items / 4, row_size = 4 * lanes, tile_size = group_size * items;
 
@@ -23,9 +24,8 @@ shared uint before_tile;
 
 entry entry_of(uint tile) { return entry(progress + 8ul * (tile + 1)); }
 
-// Each half of the sum carries the state, so a read that falls between the two writes shows as not ready.
 void publish(uint tile, uint state, uint total) {
-    entry_of(tile).halves = uvec2(total & 0xffff, total >> 16) | state;
+    store_relaxed(entry_of(tile).sum_and_state, packUint2x32(uvec2(total, state)));
 }
 
 // One subgroup reads as many tiles at a time as it has lanes, back to the nearest that knows its running total.
@@ -33,12 +33,12 @@ uint look_back(uint tile) {
     const uint lane = gl_SubgroupInvocationID;
     uint before = 0;
     for (uint nearest = tile;;) {
-        uvec2 halves = uvec2(running_total);
-        if (lane < nearest) halves = entry_of(nearest - 1 - lane).halves;
-        const uint state = halves.x & halves.y & state_mask;
+        uvec2 told = uvec2(0, running_total);
+        if (lane < nearest) told = unpackUint2x32(load_relaxed(entry_of(nearest - 1 - lane).sum_and_state));
+        const uint state = told.y;
         const uint last = subgroupMin(state == running_total ? lane : lanes);
         if (subgroupMin(state == not_ready ? lane : lanes) < last) continue;
-        before += subgroupAdd(lane <= last ? (halves.x & 0xffff) | (halves.y << 16) : 0);
+        before += subgroupAdd(lane <= last ? told.x : 0);
         if (last < lanes) return before;
         nearest -= lanes;
     }

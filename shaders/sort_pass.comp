@@ -23,7 +23,7 @@ layout(push_constant) uniform arguments {
     uint passes_after;
 };
 
-layout(buffer_reference, std430, buffer_reference_align = 4) coherent volatile buffer entry { uint word; };
+layout(buffer_reference, std430, buffer_reference_align = 4) buffer entry { uint word; };
 
 const uint tile_size = group_size * items;
 
@@ -75,7 +75,7 @@ void count_digits() {
         }
         digit_counts[digit] = total;
         if (only_counts) words_from(tile_counts, digit * tiles + tile).at[0] = total;
-        if (looks_back && tile != 0) entry_of(tile, digit).word = own_total | total;
+        if (looks_back && tile != 0) store_relaxed(entry_of(tile, digit).word, own_total | total);
     }
 }
 
@@ -126,7 +126,9 @@ uint look_back(uint digit) {
     uint before = 0;
     for (uint nearest = tile;;) {
         uint told[window];
-        [[unroll]] for (uint k = 0; k < window; ++k) told[k] = entry_of(max(nearest, k + 1) - (k + 1), digit).word;
+        [[unroll]] for (uint k = 0; k < window; ++k) {
+            told[k] = load_relaxed(entry_of(max(nearest, k + 1) - (k + 1), digit).word);
+        }
         [[unroll]] for (uint k = 0; k < window; ++k) {
             if (told[k] == not_ready) break;
             before += told[k] & ~state_mask;
@@ -141,7 +143,7 @@ void find_output_places() {
         uint start;
         if (looks_back) {
             start = look_back(digit);
-            entry_of(tile, digit).word = running_total | (start + digit_counts[digit]);
+            store_relaxed(entry_of(tile, digit).word, running_total | (start + digit_counts[digit]));
         } else {
             start = words_from(tile_counts, digit * tiles + tile).at[0];
         }

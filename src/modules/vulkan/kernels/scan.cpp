@@ -109,7 +109,8 @@ void scan_in_one_pass(context& gpu, batch& commands, scan_kind kind, const buffe
 
 void record_scan(context& gpu, batch& commands, scan_kind kind, element_type type, const buffer_range& input,
                  const buffer_range& output) {
-    if (!is_real(type) && may_look_back(gpu)) return scan_in_one_pass(gpu, commands, kind, input, output);
+    if (!is_real(type) && may_look_back(gpu) && gpu.physical().features_1_2.shaderBufferInt64Atomics)
+        return scan_in_one_pass(gpu, commands, kind, input, output);
     const fixed_tree tree(gpu, commands, reduction::sum, type, input);
     tree.climb({});
     tree.descend(kind, output);
