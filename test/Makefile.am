@@ -13,6 +13,7 @@ test_libsupport_la_SOURCES = \
 	test/array_support.hpp \
 	test/csv_support.hpp \
 	test/vulkan_harness.hpp \
+	test/vulkan_support.hpp \
 	test/xlsx_support.hpp
 
 # Modules that the loader must refuse.
@@ -62,7 +63,7 @@ TESTS += test/module
 test_module_CPPFLAGS = $(TEST_CPPFLAGS)
 test_module_CXXFLAGS = $(LANGUAGE_FLAGS)
 test_module_LDADD = $(TEST_LIBS) $(SPIRV_LIBS)
-test_module_SOURCES = test/shader_test.cpp test/vulkan_test.cpp
+test_module_SOURCES = test/shader_test.cpp test/vulkan_kernels_test.cpp test/vulkan_resources_test.cpp
 endif
 
 TESTS += test/commands.sh test/selftest.sh

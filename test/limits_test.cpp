@@ -113,7 +113,7 @@ void check_flat(const engine& where, const std::function<bool(int, const std::st
     REQUIRE(run(is_sanitized ? 300 : 1000));
     if (is_sanitized) return;
     const std::size_t host_bytes = resident_bytes(), device_bytes = where.compute().statistics().bytes_allocated;
-    CHECK(run(where.report().engine == "cpu" ? 10000 : 2500));
+    CHECK(run(10000));
     CHECK(resident_bytes() < host_bytes + (8 << 20));
     CHECK(where.compute().statistics().bytes_allocated <= device_bytes);
 }
@@ -129,7 +129,7 @@ std::vector<engine> plain_engines() {
     return engines;
 }
 
-TEST_CASE("thousands of rounds leave memory flat") {
+TEST_CASE("ten thousand rounds leave memory flat") {
     for (const engine& where : plain_engines()) {
         const formula measure(R"(LEN([@note]&"!")+[@n]*2)", where);
         check_flat(where, [&](int round, const std::string& text) {

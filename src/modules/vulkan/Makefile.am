@@ -25,6 +25,8 @@ filldown_vulkan_la_SOURCES = \
 	src/modules/vulkan/errors.hpp \
 	src/modules/vulkan/faults.cpp \
 	src/modules/vulkan/faults.hpp \
+	src/modules/vulkan/float_controls.cpp \
+	src/modules/vulkan/float_controls.hpp \
 	src/modules/vulkan/fused/emitter.cpp \
 	src/modules/vulkan/fused/emitter.hpp \
 	src/modules/vulkan/fused/evaluate.cpp \

@@ -5,14 +5,17 @@ namespace filldown::vulkan {
 namespace {
 
 /// Drivers list the faster of two types first.
-std::uint32_t choose_memory_type(const VkPhysicalDeviceMemoryProperties& memory, std::uint32_t allowed,
+std::uint32_t choose_memory_type(const VkPhysicalDeviceMemoryProperties& memory, const VkMemoryRequirements& buffer,
                                  VkMemoryPropertyFlags needed, VkMemoryPropertyFlags preferred) {
+    constexpr VkMemoryPropertyFlags not_enabled = VK_MEMORY_PROPERTY_DEVICE_COHERENT_BIT_AMD;
     for (const VkMemoryPropertyFlags wanted : {needed | preferred, needed}) {
         for (std::uint32_t type = 0; type < memory.memoryTypeCount; ++type) {
-            if ((allowed >> type & 1) && (memory.memoryTypes[type].propertyFlags & wanted) == wanted) return type;
+            const auto [flags, heap] = memory.memoryTypes[type];
+            const bool suits = (buffer.memoryTypeBits >> type & 1) && (flags & (wanted | not_enabled)) == wanted;
+            if (suits && buffer.size <= memory.memoryHeaps[heap].size) return type;
         }
     }
-    throw engine_error(status_code::failed, "the device has no suitable type of memory");
+    throw engine_error(status_code::out_of_memory, "the device has no suitable heap of that size");
 }
 
 }  // namespace
@@ -35,7 +38,7 @@ memory_block::memory_block(device& owner, VkDeviceSize size, VkMemoryPropertyFla
         .sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
         .pNext = &addressable,
         .allocationSize = requirements.size,
-        .memoryTypeIndex = choose_memory_type(owner.physical().memory, requirements.memoryTypeBits, needed, preferred)};
+        .memoryTypeIndex = choose_memory_type(owner.physical().memory, requirements, needed, preferred)};
     memory_ = {owner, vkAllocateMemory, memory_info, "allocate a buffer"};
     check(vkBindBufferMemory(owner.handle(), buffer_.get(), memory_.get(), 0), "bind a buffer");
 

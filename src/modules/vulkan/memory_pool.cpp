@@ -47,7 +47,7 @@ memory_pool::memory_pool(device& owner, memory_place place, const settings& opti
 
 buffer memory_pool::allocate(VkDeviceSize size) {
     if (size == 0) return {};
-    if (size > std::min(capacity_, device_.physical().properties_1_1.maxMemoryAllocationSize) ||
+    if (size > std::min(capacity_, device_.physical().largest_buffer / alignment * alignment) ||
         device_.faults().strikes(fault::out_of_memory)) {
         throw no_room_for(size);
     }
@@ -87,7 +87,8 @@ memory_block& memory_pool::grow(VkDeviceSize needed) {
 }
 
 memory_block& memory_pool::add_block(VkDeviceSize size) {
-    if (size > capacity_ - held_) throw no_room_for(size);
+    const std::size_t most_blocks = device_.physical().limits().maxMemoryAllocationCount / 2;  // There are two pools.
+    if (size > capacity_ - held_ || blocks_.size() == most_blocks) throw no_room_for(size);
     const auto larger = std::find_if(blocks_.begin(), blocks_.end(),
                                      [size](const memory_block& block) { return block.whole().size > size; });
     memory_block& added = *blocks_.emplace(larger, device_, size, needed_, preferred_);

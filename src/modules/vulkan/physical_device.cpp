@@ -24,8 +24,12 @@ void read_properties(physical_device& device, bool subgroup_control) {
     device.properties_1_2 = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_PROPERTIES,
                              subgroup_control ? &device.subgroup_sizes : nullptr};
     device.properties_1_1 = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_PROPERTIES, &device.properties_1_2};
+    VkPhysicalDeviceMaintenance4Properties buffers{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_4_PROPERTIES,
+                                                   &device.properties_1_1, UINT64_MAX};
     VkPhysicalDeviceProperties2 all{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &device.properties_1_1};
+    if (offers_extension(device.handle, VK_KHR_MAINTENANCE_4_EXTENSION_NAME)) all.pNext = &buffers;
     vkGetPhysicalDeviceProperties2(device.handle, &all);
+    device.largest_buffer = std::min(buffers.maxBufferSize, device.properties_1_1.maxMemoryAllocationSize);
     if (subgroup_control) return;
     device.subgroup_sizes.minSubgroupSize = device.subgroup_sizes.maxSubgroupSize = device.properties_1_1.subgroupSize;
 }
@@ -111,7 +115,8 @@ void lower_limits(physical_device& device) {
     limits.maxPerStageDescriptorStorageBuffers = 4;
     limits.maxPushConstantsSize = 128;
     limits.minStorageBufferOffsetAlignment = limits.minUniformBufferOffsetAlignment = 256;
-    device.properties_1_1.maxMemoryAllocationSize = 1 << 30;
+    limits.maxMemoryAllocationCount = 4096;
+    device.largest_buffer = 1 << 30;
 }
 
 physical_device survey(VkPhysicalDevice handle, const settings& options) {

@@ -22,6 +22,7 @@ struct physical_device {
     VkPhysicalDeviceVulkan12Properties properties_1_2;  ///< Driver and float controls
     VkPhysicalDeviceSubgroupSizeControlProperties subgroup_sizes;
     VkPhysicalDeviceMemoryProperties memory;
+    VkDeviceSize largest_buffer;
 
     VkPhysicalDeviceFeatures features;
     VkPhysicalDeviceVulkan11Features features_1_1;

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "modules/vulkan/context.hpp"
+#include "modules/vulkan/float_controls.hpp"
 #include "modules/vulkan/pipeline_cache.hpp"
 
 namespace filldown::vulkan {
@@ -45,9 +46,12 @@ std::vector<VkSpecializationMapEntry> map_of(std::span<const specialization> con
 
 VkPipeline compile(device& owner, const pipeline_description& description, VkPipelineLayout layout,
                    VkPipelineCache cache) {
+    const std::vector<std::uint32_t> code =
+        description.exact_floats ? with_float_controls(description.spirv, owner.physical().properties_1_2)
+                                 : std::vector(description.spirv.begin(), description.spirv.end());
     const VkShaderModuleCreateInfo module_info{.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
-                                               .codeSize = description.spirv.size_bytes(),
-                                               .pCode = description.spirv.data()};
+                                               .codeSize = std::span(code).size_bytes(),
+                                               .pCode = code.data()};
     const owned<VkShaderModule, vkDestroyShaderModule> shader(owner, vkCreateShaderModule, module_info,
                                                               "load a kernel");
     owner.check_health();  // What the validation layer refused could crash the driver.
@@ -76,7 +80,7 @@ VkPipeline compile(device& owner, const pipeline_description& description, VkPip
 }  // namespace
 
 digest pipeline_description::identity() const {
-    const std::uint32_t numbers[] = {push_constant_bytes, subgroup_size, full_subgroups};
+    const std::uint32_t numbers[] = {push_constant_bytes, subgroup_size, full_subgroups, exact_floats};
     const std::string_view name = entry_point;
     const digest code = digest_of(std::span(name), digest_of(spirv));
     return digest_of(std::span(numbers), digest_of(specializations, digest_of(slots, code)));

@@ -32,6 +32,7 @@ struct pipeline_description {
     std::span<const specialization> specializations = {};
     std::uint32_t subgroup_size = 0;  ///< Required, unless 0. Needs `subgroup_control.subgroupSizeControl`.
     bool full_subgroups = false;      ///< Needs `subgroup_control.computeFullSubgroups`.
+    bool exact_floats = false;        ///< Whether to compile it `with_float_controls`.
 
     digest identity() const;
 };

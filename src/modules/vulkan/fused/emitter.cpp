@@ -60,22 +60,6 @@ constexpr translation translations[] = {
     {opcode::reinterpret, bits, 1, real, spv::OpBitcast},
 };
 
-/// Asks for IEEE behaviour wherever the device lets it be asked for. The known-answer test checks the rest.
-void set_float_controls(spirv_builder& code, const VkPhysicalDeviceVulkan12Properties& offered) {
-    const auto ask = [&code](bool allowed, spv::Capability capability, spv::ExecutionMode mode) {
-        if (!allowed) return;
-        code.need(capability);
-        code.set_mode(mode, {64});
-    };
-    constexpr auto for_one_width = VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_ALL;
-    ask(offered.shaderSignedZeroInfNanPreserveFloat64, spv::CapabilitySignedZeroInfNanPreserve,
-        spv::ExecutionModeSignedZeroInfNanPreserve);
-    ask(offered.shaderDenormPreserveFloat64 && offered.denormBehaviorIndependence == for_one_width,
-        spv::CapabilityDenormPreserve, spv::ExecutionModeDenormPreserve);
-    ask(offered.shaderRoundingModeRTEFloat64 && offered.roundingModeIndependence == for_one_width,
-        spv::CapabilityRoundingModeRTE, spv::ExecutionModeRoundingModeRTE);
-}
-
 bool has_subgroup_arithmetic(const VkPhysicalDeviceVulkan11Properties& offered) {
     return offered.subgroupSupportedOperations & VK_SUBGROUP_FEATURE_ARITHMETIC_BIT;
 }
@@ -87,7 +71,6 @@ public:
           layout_(layout),
           memory_(code_, types_, layout, has_subgroup_arithmetic(target.properties_1_1)) {
         code_.set_mode(spv::ExecutionModeLocalSize, {rows_per_group, 1, 1});
-        set_float_controls(code_, target.properties_1_2);
     }
 
     spirv_words emit(std::span<const instruction> program) {

@@ -82,7 +82,8 @@ fused_kernel::fused_kernel(context& gpu, const evaluation& work) {
 
     const descriptor_slot slot{
         0, parameters.uniform ? VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER : VK_DESCRIPTOR_TYPE_STORAGE_BUFFER};
-    compiled = std::make_shared<pipeline>(gpu, pipeline_description{.spirv = spirv, .slots = {&slot, 1}});
+    compiled = std::make_shared<pipeline>(
+        gpu, pipeline_description{.spirv = spirv, .slots = {&slot, 1}, .exact_floats = true});
 }
 
 }  // namespace filldown::vulkan

@@ -15,6 +15,7 @@ std::shared_ptr<const pipeline> specialise(context& gpu, pipeline_description de
         numbered.push_back({static_cast<std::uint32_t>(numbered.size()), sizeof constant, constant});
     }
     description.specializations = numbered;
+    description.exact_floats = true;
     return pipeline_for(gpu, description);
 }
 
@@ -37,8 +38,10 @@ workgroup_shape shape_for(const context& gpu, std::uint32_t subgroups, std::uint
     const physical_device& device = gpu.physical();
     constexpr VkSubgroupFeatureFlags needed =
         VK_SUBGROUP_FEATURE_ARITHMETIC_BIT | VK_SUBGROUP_FEATURE_BALLOT_BIT | VK_SUBGROUP_FEATURE_SHUFFLE_BIT;
-    if ((device.properties_1_1.subgroupSupportedOperations & needed) != needed) {
-        throw engine_error(status_code::unsupported, "the device lacks subgroup arithmetic, ballots or shuffles");
+    if ((device.properties_1_1.subgroupSupportedOperations & needed) != needed ||
+        !device.subgroup_control.computeFullSubgroups) {
+        throw engine_error(status_code::unsupported,
+                           "the device lacks full subgroups, or their arithmetic, ballots or shuffles");
     }
     std::uint32_t lanes = device.properties_1_1.subgroupSize;
     if (can_choose_subgroup_size(device)) {
@@ -60,7 +63,7 @@ std::shared_ptr<const pipeline> fixed_kernel(context& gpu, std::span<const std::
                       {.spirv = spirv,
                        .push_constant_bytes = static_cast<std::uint32_t>(argument_bytes),
                        .subgroup_size = can_choose_subgroup_size(gpu.physical()) ? shape.lanes : 0,
-                       .full_subgroups = gpu.physical().subgroup_control.computeFullSubgroups == VK_TRUE},
+                       .full_subgroups = true},
                       all);
 }
 

@@ -145,7 +145,8 @@ void add_variables(const spirv_index& code, id entry_point, shader_interface& ne
         if (!used.contains(variable)) continue;
         if (binding) needs.used_blocks.push_back(describe_block(code, variable, type, storage));
         if (storage == spv::StorageClassPushConstant) needs.push_constant_bytes = code.bytes_in(type);
-        if (storage == spv::StorageClassWorkgroup) needs.shared_bytes += code.bytes_in(type);
+        if (storage == spv::StorageClassWorkgroup)
+            needs.shared_bytes = code.aligned_for(type, needs.shared_bytes) + code.bytes_in(type);
     }
 }
 

@@ -30,6 +30,8 @@ bool has_capability(const physical_device& device, std::uint32_t capability) {
         return (device.properties_1_1.subgroupSupportedOperations & kind) != 0;
     };
     const VkPhysicalDeviceVulkan12Properties& floats = device.properties_1_2;
+    // A capability for floats does not say which widths the shader asks it for, so the device must allow any.
+    constexpr auto by_width = VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_ALL;
     switch (capability) {
         case spv::CapabilityMatrix:
         case spv::CapabilityShader:
@@ -49,11 +51,14 @@ bool has_capability(const physical_device& device, std::uint32_t capability) {
         case spv::CapabilityVulkanMemoryModel: return device.features_1_2.vulkanMemoryModel;
         case spv::CapabilityVulkanMemoryModelDeviceScope: return device.features_1_2.vulkanMemoryModelDeviceScope;
         case spv::CapabilityDenormPreserve:
-            return floats.shaderDenormPreserveFloat32 && floats.shaderDenormPreserveFloat64;
+            return floats.denormBehaviorIndependence == by_width && floats.shaderDenormPreserveFloat16 &&
+                   floats.shaderDenormPreserveFloat32 && floats.shaderDenormPreserveFloat64;
         case spv::CapabilityRoundingModeRTE:
-            return floats.shaderRoundingModeRTEFloat32 && floats.shaderRoundingModeRTEFloat64;
+            return floats.roundingModeIndependence == by_width && floats.shaderRoundingModeRTEFloat16 &&
+                   floats.shaderRoundingModeRTEFloat32 && floats.shaderRoundingModeRTEFloat64;
         case spv::CapabilitySignedZeroInfNanPreserve:
-            return floats.shaderSignedZeroInfNanPreserveFloat32 && floats.shaderSignedZeroInfNanPreserveFloat64;
+            return floats.shaderSignedZeroInfNanPreserveFloat16 && floats.shaderSignedZeroInfNanPreserveFloat32 &&
+                   floats.shaderSignedZeroInfNanPreserveFloat64;
         case spv::CapabilityGroupNonUniform: return subgroups(VK_SUBGROUP_FEATURE_BASIC_BIT);
         case spv::CapabilityGroupNonUniformVote: return subgroups(VK_SUBGROUP_FEATURE_VOTE_BIT);
         case spv::CapabilityGroupNonUniformArithmetic: return subgroups(VK_SUBGROUP_FEATURE_ARITHMETIC_BIT);
@@ -121,8 +126,9 @@ void check_support(const shader_interface& needs, const pipeline_description& sh
     const auto uniforms = static_cast<std::size_t>(
         std::ranges::count(shader.slots, VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, &descriptor_slot::type));
     check_limit("the number of storage buffers", shader.slots.size() - uniforms,
-                limits.maxPerStageDescriptorStorageBuffers);
-    check_limit("the number of uniform blocks", uniforms, limits.maxPerStageDescriptorUniformBuffers);
+                std::min(limits.maxPerStageDescriptorStorageBuffers, limits.maxDescriptorSetStorageBuffers));
+    check_limit("the number of uniform blocks", uniforms,
+                std::min(limits.maxPerStageDescriptorUniformBuffers, limits.maxDescriptorSetUniformBuffers));
     check_limit("the number of bindings", shader.slots.size(), limits.maxPerStageResources);
 }
 

@@ -2,7 +2,10 @@
 #include "modules/vulkan/kernels/spirv_index.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <spirv-tools/libspirv.hpp>
+
+#include "modules/vulkan/memory_pool.hpp"
 
 namespace filldown::vulkan {
 
@@ -79,12 +82,21 @@ std::uint64_t spirv_index::bytes_in(id type) const {
         case spv::OpTypeMatrix: return words[2] * bytes_in(words[1]);
         case spv::OpTypeArray: {
             const std::uint64_t element = bytes_in(words[1]), length = constant(words[2]).value_or(1);
-            const std::uint64_t stride = decoration(type, spv::DecorationArrayStride).value_or(0);
+            const std::uint64_t stride =
+                decoration(type, spv::DecorationArrayStride).value_or(aligned_for(words[1], element));
             return (length - 1) * std::max(stride, element) + element;
         }
         case spv::OpTypeStruct: return bytes_in_struct(type);
         default: return 0;
     }
+}
+
+std::uint64_t spirv_index::aligned_for(id type, std::uint64_t offset) const {
+    const auto& [operation, words] = definition(type);
+    if (operation == spv::OpTypeArray || operation == spv::OpTypeMatrix) return aligned_for(words[1], offset);
+    if (operation != spv::OpTypeStruct) return round_up(offset, std::bit_ceil(bytes_in(type)));
+    for (const id member : words.subspan(1)) offset = aligned_for(member, offset);
+    return offset;
 }
 
 std::uint64_t spirv_index::bytes_in_struct(id type) const {
@@ -99,7 +111,7 @@ std::uint64_t spirv_index::bytes_in_struct(id type) const {
             bytes = std::max(bytes, (vectors - 1) * stride + bytes / vectors);
         }
         const auto offset = decoration(type, spv::DecorationOffset, member);
-        end = std::max(end, (offset ? *offset : end) + bytes);
+        end = std::max(end, (offset ? *offset : aligned_for(members[member], end)) + bytes);
     }
     return end;
 }

@@ -38,8 +38,10 @@ public:
     /// Every id that a function mentions, or the functions that it calls.
     std::set<id> reached_from(id function) const;
 
-    /// As its decorations lay it out, and otherwise packed. An array of open length counts as empty.
+    /// As its decorations lay it out, and otherwise as std430 does. An array of open length counts as empty.
     std::uint64_t bytes_in(id type) const;
+    /// The first multiple of the type's std430 alignment from `offset` on.
+    std::uint64_t aligned_for(id type, std::uint64_t offset) const;
 
 private:
     void add(const spv_parsed_instruction_t& parsed, instruction whole);
