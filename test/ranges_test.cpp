@@ -47,6 +47,13 @@ public:
         fill('I', [&] { return dirty((below(9) == 0 ? -1 : 1) * (0.9 + fraction() / 5), 0); });
         fill('J', [&] { return text(fmt::format("{}{}", below(2) == 0 ? "k" : "K", below(rows))); });
         fill('K', [&] { return std::ldexp(below(2) == 0 ? 1.5 : -1.25, below(2) == 0 ? 1023 : -1022); });
+        std::size_t tenths = 0;
+        fill('L', [&] { return below(5) == 0 ? cell() : cell(std::array{0.1, 0.2, -0.3}[tenths++ % 3]); });
+        fill('M', [&] { return std::array{0.1, 0.2, -0.3}[tenths++ % 3]; });
+        for (std::int32_t row = 1; row <= static_cast<std::int32_t>(rows); row += 7) {
+            source_.sheets[0].filtered_rows.push_back(row);
+            source_.sheets[0].hidden_rows.push_back(row + 2);
+        }
     }
 
     /// As row 2 would have it, with $N for the last row.
@@ -86,7 +93,7 @@ public:
 
     std::string inputs(std::size_t row) const {
         std::string shown;
-        for (std::int32_t column = 0; column < 11; ++column)
+        for (std::int32_t column = 0; column < 13; ++column)
             shown += show(source_.get({0, static_cast<std::int32_t>(row) + 1, column}), source_) + ' ';
         return shown;
     }
@@ -146,21 +153,22 @@ TEST_CASE("aggregates within a row, and over short windows") {
     check_plans({2, 70}, "one fused pass",
                 {"SUM(A2:D2,5,B2+1)", "AVERAGE(B2:C4,A2&\"\")", "PRODUCT(B2:B13,IF(D2>0,A2,\"2\"))",
                  "COUNTA(A2:B3,$A$2:$A$3)-COUNT(A2:B3)", "AND(C2>0,A2,IFERROR(A3,1))", "XOR(A2:A4)+OR(A2:B2)",
-                 "MINA(A2:B2)+MAX(K2:K3,INDEX($A$2:$A$N,D2+3))", "STDEVA(A2:C2)", "SUM(K2:K5)",
+                 "MINA(A2:B2)+MAX(K2:K3,INDEX($A$2:$A$N,D2+3))", "STDEVA(A2:C2)", "SUM(K2:K5)", "SUM(L2:L5)",
                  "SUMPRODUCT(B2:B4,$C$2:$C$4)", "MATCH(A2,A3:F3,0)"});
 }
 
 TEST_CASE("sliding windows add in order up to 1,024 cells") {
     check_plans({63, 65, 1200}, "each window folded in order",
-                {"SUM(C2:C14)", "AVERAGE(C2:C51)", "SUM(C2:C1025)", "AVERAGE(B2:B30)", "SUM(K2:K20)",
-                 "PRODUCT(I2:I1025)", "PRODUCT(K2:K20)", "SUM(D2,B2:C20,C3:C40)", "SUMSQ(B2:B20)", "STDEV(C2:C41)",
-                 "VAR.P(B2:B20,C2)", "XOR(A2:A20)", "SUMPRODUCT(B2:B40,C3:C41)"});
+                {"SUM(C2:C14)", "AVERAGE(C2:C51)", "SUM(C2:C1025)", "AVERAGE(B2:B30)", "SUM(K2:K20)", "SUM(M2:M16)",
+                 "SUM(L2:L20,N2)", "PRODUCT(I2:I1025)", "PRODUCT(K2:K20)", "SUM(D2,B2:C20,C3:C40)", "SUMSQ(B2:B20)",
+                 "STDEV(C2:C41)", "VAR.P(B2:B20,C2)", "XOR(A2:A20)", "SUMPRODUCT(B2:B40,C3:C41)"});
 }
 
 TEST_CASE("expanding sums add in order at any length") {
-    check_plans({2, 1200}, "one running fold",
-                {"SUM($C$2:C2)", "SUM($G$2:G2)", "SUM($I$2:I2)", "AVERAGE($B$1:B1)", "SUM($C$2,$H$2:H2,C2)",
-                 "PRODUCT($I$2:I2)", "SUM($B$2:C2)", "SUM($C$2:$C$N,D2)", "SUM($K$2:K2)"});
+    check_plans(
+        {2, 1200}, "one running fold",
+        {"SUM($C$2:C2)", "SUM($G$2:G2)", "SUM($I$2:I2)", "AVERAGE($B$1:B1)", "SUM($C$2,$H$2:H2,C2)", "PRODUCT($I$2:I2)",
+         "SUM($B$2:C2)", "SUM($C$2:$C$N,D2)", "SUM($K$2:K2)", "SUM($L$2:L2)", "SUM($L$2:L2)*SUM($M$2:M3)"});
 }
 
 TEST_CASE("a range whose edges change places is planned on either side of that row") {
@@ -298,15 +306,40 @@ TEST_CASE("order statistics") {
 
 TEST_CASE("a lone cell finds the same with its indexes as by scanning") {
     sample data(400);
-    for (const char* formula : {"MATCH(A2,$A$2:$A$N,0)", "XMATCH(A2,$A:$A,0,-1)", "XMATCH(A2,$G$2:$G$N,1)",
-                                "XMATCH(J2,$A$2:$A$N,-1,-1)", "MATCH(A2,$F:$F)", "XMATCH(\"*\"&G2,$J$2:$J$N,2,-1)",
-                                "COUNTIF($J$2:$J$N,J2&\"?\")", "SUMIFS($C$2:$C$N,$A$2:$A$N,A2,$E$2:$E$N,E2)",
-                                "COUNTIF($B$2:$B$N,\"<=\"&B2)", "LARGE($I$2:$I$N,G2)+SUM($C$2:$C$N)"}) {
+    for (const char* formula :
+         {"MATCH(A2,$A$2:$A$N,0)", "XMATCH(A2,$A:$A,0,-1)", "XMATCH(A2,$G$2:$G$N,1)", "XMATCH(J2,$A$2:$A$N,-1,-1)",
+          "MATCH(A2,$F:$F)", "XMATCH(\"*\"&G2,$J$2:$J$N,2,-1)", "COUNTIF($J$2:$J$N,J2&\"?\")",
+          "SUMIFS($C$2:$C$N,$A$2:$A$N,A2,$E$2:$E$N,E2)", "COUNTIF($B$2:$B$N,\"<=\"&B2)",
+          "LARGE($I$2:$I$N,G2)+SUM($C$2:$C$N)", "DSUM($A$2:$J$N,3,VSTACK($J$2,J2,J3))",
+          "DCOUNT($A$2:$J$N,,HSTACK(VSTACK($D$2,A2),VSTACK($E$2,\"p\")))"}) {
         INFO(formula);
         const run column = data.formulas(formula);
         const texts scanned = data.by_scanning(column);
         check_same(data.as_lone_cells(column), scanned, data);
     }
+}
+
+TEST_CASE("a statistic of an expanding range goes on from the rows above, to the bits of a scan") {
+    sample data(500);
+    for (const char* formula :
+         {"CORREL($C$2:C2,$I$2:I2)", "STEYX($G$2:G2,$B$2:B2)", "SUMXMY2($C$2:D2,$H$2:I2)", "KURT($H$2:I2,D2)",
+          "GEOMEAN($H$2:H2)&HARMEAN($I$2:I2)", "DEVSQ($G$2:G2)", "T.TEST($C$2:C2,$I$2:I2,2,1+MOD(D2,3))",
+          "NPV(D2/100,$I$2:I2)", "MIRR($C$2:C2,0.1,0.2)", "FVSCHEDULE(D2,$H$2:H2)", "XNPV(0.1,$C$2:C2,$D$2:D2)",
+          "SUM(LINEST($C$2:C9,$D$2:D9,D2>3))", "TREND($C$2:C9,,600)", "GCD($G$2:G2)", "IMSUM($C$2:C2,\"i\")",
+          "AVERAGEA($I$2:INDEX($I:$I,ROW()+40))"}) {
+        INFO(formula);
+        const run column = data.formulas(formula);
+        const texts scanned = data.by_scanning(column);
+        check_same(data.as_lone_cells(column), scanned, data);
+        check_same(data.as_column(column, cpu_engine()), scanned, data);
+    }
+}
+
+TEST_CASE("subtotals are planned around the rows and the errors that they skip") {
+    check_plans({2, 1100}, "running",
+                {"SUBTOTAL(9,$I$2:I2)", "SUBTOTAL(103,$A$2:B2)", "AGGREGATE(1,7,$A$2:A2)", "AGGREGATE(7,6,$B$2:B900)"});
+    check_plans({600}, "in order", {"SUBTOTAL(109,C2:C4,I2:I30)"});
+    check_plans({600}, "sorted once", {"AGGREGATE(12,7,$A$2:A2)", "AGGREGATE(15,6,$C$2:$C$N/($D$2:$D$N>4),G2)"});
 }
 
 TEST_CASE("groups that are longer than one dispatch folds, and keys past those that are sampled") {

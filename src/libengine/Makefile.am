@@ -186,6 +186,7 @@ libfilldown_la_SOURCES = \
 	src/libengine/functions/operand.cpp \
 	src/libengine/functions/operand.hpp \
 	src/libengine/functions/random.hpp \
+	src/libengine/functions/ranges/accumulated.hpp \
 	src/libengine/functions/ranges/aggregate_steps.cpp \
 	src/libengine/functions/ranges/aggregates.cpp \
 	src/libengine/functions/ranges/conditionals.cpp \
@@ -210,8 +211,9 @@ libfilldown_la_SOURCES = \
 	src/libengine/functions/statistics/hypothesis_tests.cpp \
 	src/libengine/functions/statistics/least_squares.cpp \
 	src/libengine/functions/statistics/least_squares.hpp \
+	src/libengine/functions/statistics/moments.cpp \
+	src/libengine/functions/statistics/moments.hpp \
 	src/libengine/functions/statistics/pairs.cpp \
-	src/libengine/functions/statistics/recall_pair.hpp \
 	src/libengine/functions/statistics/regression.cpp \
 	src/libengine/functions/statistics/samples.cpp \
 	src/libengine/functions/statistics/samples.hpp \
@@ -219,6 +221,7 @@ libfilldown_la_SOURCES = \
 	src/libengine/functions/statistics/smoothing.hpp \
 	src/libengine/functions/statistics/subtotals.cpp \
 	src/libengine/functions/statistics/subtotals.hpp \
+	src/libengine/functions/statistics/wide_number.hpp \
 	src/libengine/functions/steps.cpp \
 	src/libengine/functions/text/building.cpp \
 	src/libengine/functions/text/building.hpp \

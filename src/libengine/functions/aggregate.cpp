@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 
+#include "functions/interpreter.hpp"
 #include "functions/ranges/exact_spread.hpp"
 #include "lanes/scalar_folds.hpp"
 
@@ -12,33 +13,20 @@ namespace {
 
 using replay_function = function_ref<void(cell_visitor)>;
 
-void replay_prepared(const aggregate& kind, replay_function replay, cell_visitor visit) {
-    if (!kind.prepare) return replay(visit);
+bool visit_prepared(const aggregate& kind, std::span<const cell> cells, cell_visitor visit) {
+    if (!kind.prepare) return visit(cells);
     const auto prepare = (*kind.prepare).scalar;
     std::array<cell, 32> prepared;
-    replay([&](std::span<const cell> cells) {
-        for (std::size_t done = 0; done < cells.size(); done += prepared.size()) {
-            const std::size_t count = std::min(prepared.size(), cells.size() - done);
-            for (std::size_t i = 0; i < count; ++i) prepared[i] = prepare(&cells[done + i]);
-            if (!visit({prepared.data(), count})) return false;
-        }
-        return true;
-    });
+    for (std::size_t done = 0; done < cells.size(); done += prepared.size()) {
+        const std::size_t count = std::min(prepared.size(), cells.size() - done);
+        for (std::size_t i = 0; i < count; ++i) prepared[i] = prepare(&cells[done + i]);
+        if (!visit({prepared.data(), count})) return false;
+    }
+    return true;
 }
 
-struct tally {
-    cell state;
-    std::size_t count = 0;
-};
-
-tally fold_all(const aggregate& kind, replay_function replay, std::optional<fold_kind> fold, cell centre = {}) {
-    tally so_far;
-    replay_prepared(kind, replay, [&](std::span<const cell> cells) {
-        if (fold) so_far.state = fold_cells(*fold, so_far.state, cells, centre);
-        if (kind.needs_count) so_far.count += std::ranges::count_if(cells, [](cell each) { return each.is_number(); });
-        return !so_far.state.is_error();
-    });
-    return so_far;
+void replay_prepared(const aggregate& kind, replay_function replay, cell_visitor visit) {
+    replay([&](std::span<const cell> cells) { return visit_prepared(kind, cells, visit); });
 }
 
 cell finished(spread_kind kind, cell squares, double degrees) {
@@ -48,28 +36,57 @@ cell finished(spread_kind kind, cell squares, double degrees) {
 
 /// Excel's two passes would make a run of long ranges quadratic, and this gives a run and a lone cell the same bits.
 cell spread_of_many(const aggregate& kind, replay_function replay) {
-    const auto [least, count] = fold_all(kind, replay, fold_kind::minimum);
-    if (least.is_error()) return least;
     exact_spread sums;
+    std::size_t count = 0;
+    cell error;
     replay_prepared(kind, replay, [&](std::span<const cell> cells) {
         for (const cell each : cells) {
-            if (each.is_number()) sums.add(each.number());
+            if (each.is_error()) error = each;
+            if (each.is_error()) return false;
+            if (!each.is_number()) continue;
+            sums.add(each.number());
+            ++count;
         }
         return true;
     });
+    if (error.is_error()) return error;
     const auto size = static_cast<double>(count);
     return finished(*kind.spread, sums.scatter(count), size * (size - kind.spread->lost_degrees));
 }
 
 }  // namespace
 
+cell direct_rule::operator()(const context& here, cell direct) const {
+    return direct == kept ? direct : coerce(here, direct, coercion);
+}
+
+bool tally::take(std::span<const cell> cells) {
+    return !state.is_error() && visit_prepared(*kind, cells, [&](std::span<const cell> prepared) {
+        if (kind->fold) state = fold_cells(*kind->fold, state, prepared);
+        if (kind->needs_count) count += std::ranges::count_if(prepared, [](cell each) { return each.is_number(); });
+        const auto number =
+            std::find_if(prepared.rbegin(), prepared.rend(), [](cell each) { return each.is_number(); });
+        if (number != prepared.rend()) last = *number;
+        return !state.is_error();
+    });
+}
+
+void tally::add(const grid& cells) {
+    cells.scan([&](std::span<const cell> stretch, std::size_t /*first*/) { return take(stretch); });
+}
+
 cell aggregate_cells(const aggregate& kind, replay_function replay, std::size_t extent) {
     if (kind.spread && extent > longest_ordered_window) return spread_of_many(kind, replay);
-    const auto [state, count] = fold_all(kind, replay, kind.fold);
-    const cell result = kind.finish(state, count);
+    tally all{&kind};
+    replay([&](std::span<const cell> cells) { return all.take(cells); });
+    const cell result = all.result();
     if (!kind.spread || result.is_error()) return result;
-    const cell squares = fold_all(kind, replay, fold_kind::squared_distance, result).state;
-    return finished(*kind.spread, squares, static_cast<double>(count) - kind.spread->lost_degrees);
+    cell squares;
+    replay_prepared(kind, replay, [&](std::span<const cell> cells) {
+        squares = fold_cells(fold_kind::squared_distance, squares, cells, result);
+        return true;
+    });
+    return finished(*kind.spread, squares, static_cast<double>(all.count) - kind.spread->lost_degrees);
 }
 
 cell aggregate_cells(const aggregate& kind, std::span<const cell> cells) {

@@ -1,6 +1,8 @@
 // The arithmetic operators. "^" stands with POWER.
 #define FILLDOWN_LANE_SOURCE "functions/arithmetic.cpp"
 #include "lanes/each_lane.hpp"
+
+#include "lanes/folds-inl.hpp"
 #include "lanes/shortcut-inl.hpp"
 
 FILLDOWN_LANES_BEGIN
@@ -14,11 +16,10 @@ word divide(real left, real right) { return fail_if(right == 0, error_code::div0
 real negate(real operand) { return -operand; }
 real percent(real operand) { return operand / 100; }
 
-/// A formula's last sum is 0 if it cancels all but the last three bits of its operands: 0.5-0.4-0.1.
+/// A formula's last sum is 0 if it all but cancels: 0.5-0.4-0.1.
 real final_add(real left, real right) {
     const real sum = left + right;
-    const real leading_bit = real_from_bits(bits_of(left) & cell_bits::exponent);
-    return select(abs(sum) < leading_bit * 0x1p-49, real(0), sum);
+    return select(has_cancelled(sum, left), real(0), sum);
 }
 
 real final_subtract(real left, real right) { return final_add(left, -right); }

@@ -38,7 +38,7 @@ public:
         if (test.kind() != relation::equal || test.operand().is_blank()) return;
         if (test.is_pattern()) {
             const auto index = text_fragments::of(here, by.cells);
-            auto found = index != nullptr ? index->candidates(test.text()) : std::nullopt;
+            auto found = index != nullptr ? index->candidates(test.pattern()) : std::nullopt;
             if (found && is_fewer(*found)) positions = listed_ = *std::move(found);
         } else if (auto index = sorted_cells::of(here, by.cells, key_rule::criterion)) {
             text_pool& texts = here.workbook.texts;
@@ -152,7 +152,8 @@ criterion::criterion(const book& source, cell given, bare_text rule)
         operand_ = last_shown_as(to_15_digits(operand_), side_of_bound(kind_));
     if (!operand_.is_text() || is_ordering(kind_)) return;
     if (!written && rule == bare_text::beginning) {
-        pattern_.emplace(std::string(text_) + '*');
+        is_beginning_ = true;
+        pattern_.emplace(pattern());
     } else if (has_wildcards(text_)) {
         pattern_.emplace(text_);
     }
@@ -184,6 +185,15 @@ std::size_t count_matching(const context& here, std::span<const condition> condi
     const std::size_t left_out =
         visit_matching(here, conditions[0].cells, conditions, [&](std::size_t /*position*/) { ++count; });
     return count + left_out;
+}
+
+std::vector<std::uint32_t> positions_matching(const context& here, std::span<const condition> conditions) {
+    std::vector<std::uint32_t> positions;
+    const grid& column = conditions[0].cells;
+    const auto add = [&](std::size_t position) { positions.push_back(static_cast<std::uint32_t>(position)); };
+    for (std::size_t left_out = visit_matching(here, column, conditions, add); left_out > 0; --left_out)
+        add(column.size() - left_out);
+    return positions;
 }
 
 cell aggregate_matching(const context& here, const aggregate& kind, const grid& values,

@@ -38,6 +38,7 @@ public:
     cell operand() const { return operand_; }
     std::string_view text() const { return text_; }
     bool is_pattern() const { return pattern_.has_value(); }
+    std::string pattern() const { return std::string(text_) + (is_beginning_ ? "*" : ""); }
 
 private:
     bool equals(cell value) const;
@@ -46,7 +47,7 @@ private:
     relation kind_ = relation::equal;
     cell operand_;
     std::string_view text_;
-    bool takes_empty_text_ = false;
+    bool takes_empty_text_ = false, is_beginning_ = false;
     std::optional<wildcard_pattern> pattern_;
 };
 
@@ -57,6 +58,8 @@ struct condition {
 
 // All the grids have one shape, and there is at least one condition.
 std::size_t count_matching(const context& here, std::span<const condition> conditions);
+/// In order, for grids of one column.
+std::vector<std::uint32_t> positions_matching(const context& here, std::span<const condition> conditions);
 cell aggregate_matching(const context& here, const aggregate& kind, const grid& values,
                         std::span<const condition> conditions);
 

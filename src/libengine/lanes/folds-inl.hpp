@@ -12,6 +12,17 @@ inline word sum_step(word state, word value) {
     return fold_step(state, value, to_word(real_from_bits(state) + real_from_bits(value)));
 }
 
+/// Whether a sum has cancelled all but the last three bits of its first operand, so that Excel may show it as 0.
+inline mask has_cancelled(real sum, real first) {
+    return abs(sum) < real_from_bits(bits_of(first) & cell_bits::exponent) * 0x1p-49;
+}
+
+/// SUM treats its last addition as a formula does. What came before that is exact whenever it matters.
+inline word snapped_sum(word state, word last_number) {
+    const real sum = real_from_bits(state);
+    return select(is_blank(state) | has_cancelled(sum, sum - real_from_bits(last_number)), word(0), state);
+}
+
 inline word product_step(word state, word value) {
     return fold_step(state, value, to_word(real_from_bits(state) * real_from_bits(value)));
 }

@@ -6,16 +6,6 @@
 
 namespace filldown {
 
-term traced_fold::as_range_cell(direct_rule rule, term direct) {
-    const term coerced = terms_.coerced(direct, rule == direct_rule::logical ? parameter::logical : parameter::number);
-    const value_type kept = rule == direct_rule::logical ? value_type::text : value_type::blank;
-    if (rule == direct_rule::number || !terms_.types(direct).has(kept)) return coerced;
-    const term is_kept = rule == direct_rule::logical
-                             ? apply(function_named("same"), {direct, terms_.constant(empty_text)})
-                             : apply(function_named("ISBLANK"), {direct});
-    return apply(function_named("IF"), {is_kept, direct, coerced});
-}
-
 void traced_fold::for_each(std::span<term_matrix> lists, function_ref<void(term&, std::size_t)> visit) {
     credit_(std::nullopt);
     for (term_matrix& list : lists) {
@@ -43,6 +33,16 @@ term traced_fold::fold(fold_kind kind, std::span<term_matrix> lists, std::option
     return state;
 }
 
+term traced_fold::last_number(std::span<term_matrix> lists) {
+    static const function& step = function_named("last step");
+    term last = terms_.constant({});
+    for_each(lists, [&](term& value, std::size_t /*index*/) {
+        const type_set types = terms_.types(value);
+        if (types.has(value_type::number)) last = types.within(number_or_error) ? value : apply(step, {last, value});
+    });
+    return last;
+}
+
 std::optional<term> traced_fold::of(const aggregate& kind, std::span<term_matrix> lists) {
     static const function& count_step = function_named("count step");
     std::size_t extent = 0;
@@ -54,7 +54,8 @@ std::optional<term> traced_fold::of(const aggregate& kind, std::span<term_matrix
     term count = terms_.constant(0);
     if (kind.needs_count)
         for_each(lists, [&](term& value, std::size_t /*index*/) { count = apply(count_step, {count, value}); });
-    const term result = apply(*kind.finish, {kind.fold ? fold(*kind.fold, lists) : terms_.constant({}), count});
+    const term state = kind.fold ? fold(*kind.fold, lists) : terms_.constant({});
+    const term result = apply(*kind.finish, {state, kind.needs_last ? last_number(lists) : count});
     if (!kind.spread) return result;
 
     const term degrees = apply(function_named("-"), {count, terms_.constant(kind.spread->lost_degrees)});

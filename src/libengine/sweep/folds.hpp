@@ -16,7 +16,6 @@ public:
     traced_fold(term_graph& terms, std::function<void(std::optional<address>)> credit)
         : terms_(terms), credit_(std::move(credit)) {}
 
-    term as_range_cell(direct_rule rule, term direct);
     /// Nothing for a spread of so many cells that it is computed exactly.
     std::optional<term> of(const aggregate& kind, std::span<term_matrix> lists);
     /// Nothing if the factors differ in size.
@@ -28,6 +27,7 @@ private:
     }
     void for_each(std::span<term_matrix> lists, function_ref<void(term&, std::size_t index)> visit);
     term fold(fold_kind kind, std::span<term_matrix> lists, std::optional<term> centre = {});
+    term last_number(std::span<term_matrix> lists);
 
     term_graph& terms_;
     std::function<void(std::optional<address>)> credit_;

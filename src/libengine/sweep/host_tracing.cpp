@@ -192,7 +192,7 @@ std::optional<term> formula_tracer::trace_aggregate(const function& callee, std:
         lists.push_back(cells_of(given));
         const bool is_direct =
             std::holds_alternative<term>(given) || (fixed != nullptr && fixed->as_matrix() == nullptr);
-        if (is_direct) lists.back().cells[0] = fold.as_range_cell(kind->direct, lists.back().cells[0]);
+        if (is_direct) lists.back().cells[0] = kind->direct(terms_, lists.back().cells[0]);
     }
     return is_waiting() ? terms_.constant({}) : fold.of(*kind, lists);
 }

@@ -5,6 +5,16 @@
 
 namespace filldown {
 
+cell first_error(const grid& cells) {
+    cell error;
+    cells.scan([&](std::span<const cell> stretch, std::size_t /*first*/) {
+        const auto found = std::ranges::find_if(stretch, &cell::is_error);
+        if (found != stretch.end()) error = *found;
+        return found == stretch.end();
+    });
+    return error;
+}
+
 line_list first_lines(std::size_t count) {
     line_list lines(count);
     std::iota(lines.begin(), lines.end(), 0);

@@ -33,6 +33,8 @@ inline grid used_part(const grid& cells) {
                       std::max<std::size_t>(cells.used_columns(), 1));
 }
 inline bool is_lone_error(const grid& cells) { return cells.size() == 1 && cells[0].is_error(); }
+/// Or a blank.
+cell first_error(const grid& cells);
 
 /// 0, 1, 2 and so on.
 line_list first_lines(std::size_t count);

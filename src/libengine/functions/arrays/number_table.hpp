@@ -13,9 +13,10 @@ struct number_table {
     cell error;                   ///< Why the cells are no such table, or a blank.
 
     number_table(std::size_t height, std::size_t width) : rows(height), columns(width), numbers(height * width) {}
-    /// An error among the cells is kept, and anything else that is not a number is #VALUE!.
+    /// The first cell that is no number gives its own error, or else #VALUE!.
     explicit number_table(const grid& cells) : rows(cells.rows()), columns(cells.columns()) {
-        cells.scan([&](std::span<const cell> stretch, std::size_t /*first*/) {
+        cells.scan([&](std::span<const cell> stretch, std::size_t first) {
+            if (first != numbers.size()) return false;
             for (const cell each : stretch) {
                 if (each.is_error()) error = each;
                 if (!each.is_number()) return false;

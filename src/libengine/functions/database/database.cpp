@@ -46,41 +46,53 @@ void keep_by_formula(context& here, address at, const std::string& text, line_li
     }
     const operand test = std::make_shared<const lambda>(lambda{&definition, nullptr});
     std::erase_if(records, [&](std::uint32_t record) {
-        const scoped caller(here.caller, area::of(at).part(record - 1, 0, 1, 1));
+        const scoped caller(here.caller, area::of(at).part(record, 0, 1, 1));
         return here.blocked || here.to_boolean(here.read_single(invoke(here, test, {}))) != cell(true);
     });
 }
 
-/// Drops the records that fail one cell of the criteria.
-void keep_matching(context& here, const grid& database, const grid& criteria, std::size_t row, std::size_t column,
-                   line_list& records) {
-    const cell given = criteria.at(row, column);
-    if (given.is_blank() || given == empty_text) return;
-    if (const auto field = column_headed(here, database, criteria.at(0, column))) {
-        const criterion test(here.workbook, given, bare_text::beginning);
-        std::erase_if(records, [&](std::uint32_t record) { return !test.matches(database.at(record, *field)); });
-        return;
-    }
-    if (criteria.cells() != nullptr && here.calculation != nullptr) {
-        const address at = criteria.cells()->part(row, column, 1, 1).corner();
+/// Drops the records that fail a cell of the criteria that names no field.
+void keep_computed(context& here, const grid& criterion_cell, line_list& records) {
+    if (criterion_cell.cells() != nullptr && here.calculation != nullptr) {
+        const address at = criterion_cell.cells()->corner();
         if (const auto text = here.calculation->formula_text(at)) return keep_by_formula(here, at, *text, records);
     }
-    if (here.to_boolean(given) != cell(true)) records.clear();
+    if (here.to_boolean(criterion_cell[0]) != cell(true)) records.clear();
 }
 
-/// The rows of the database that meet every criterion of any one row of the criteria.
-line_list select_records(context& here, const grid& database, const grid& criteria) {
-    line_list waiting = first_lines(std::max<std::size_t>(database.used_rows(), 1)), selected;
-    waiting.erase(waiting.begin());
-    for (std::size_t row = 1; row < criteria.rows() && !waiting.empty() && !here.blocked; ++row) {
-        line_list met = waiting, unmet;
-        for (std::size_t column = 0; column < criteria.used_columns(); ++column)
-            keep_matching(here, database, criteria, row, column, met);
-        std::ranges::set_difference(waiting, met, std::back_inserter(unmet));
-        waiting = std::move(unmet);
-        selected.insert(selected.end(), met.begin(), met.end());
+/// The rows below the headers, down to the last that holds anything.
+grid records_of(const grid& database) {
+    return database.part(1, 0, std::max<std::size_t>(database.used_rows(), 2) - 1, database.columns());
+}
+
+/// The records that meet every criterion in one row of the criteria.
+line_list records_meeting(context& here, const grid& database, const grid& criteria, std::size_t row) {
+    const grid records = records_of(database);
+    std::vector<condition> conditions;
+    std::vector<grid> computed;
+    for (std::size_t column = 0; column < criteria.used_columns(); ++column) {
+        const cell given = criteria.at(row, column);
+        if (given.is_blank() || given == empty_text) continue;
+        if (const auto field = column_headed(here, database, criteria.at(0, column))) {
+            conditions.push_back({records.column(*field), {here.workbook, given, bare_text::beginning}});
+        } else {
+            computed.push_back(criteria.part(row, column, 1, 1));
+        }
     }
-    std::ranges::sort(selected);
+    line_list met = conditions.empty() ? first_lines(records.rows()) : positions_matching(here, conditions);
+    for (const grid& each : computed) keep_computed(here, each, met);
+    return met;
+}
+
+/// The records that meet any one row of the criteria.
+line_list select_records(context& here, const grid& database, const grid& criteria) {
+    line_list selected;
+    const std::size_t count = database.used_rows() > 1 ? database.used_rows() - 1 : 0;
+    for (std::size_t row = 1; row < criteria.rows() && selected.size() < count && !here.blocked; ++row) {
+        line_list either;
+        std::ranges::set_union(selected, records_meeting(here, database, criteria, row), std::back_inserter(either));
+        selected = std::move(either);
+    }
     return selected;
 }
 
@@ -97,7 +109,7 @@ operand selected_values(context& here, const grid& database, cell field, const g
     const line_list records = select_records(here, database, criteria);
     if (records.empty()) return matrix(1, 1);
     if (counts_records) return matrix(records.size(), 1, stand_in);
-    return gather_lines(database.column(*column), axis::rows, records);
+    return gather_lines(records_of(database).column(*column), axis::rows, records);
 }
 
 /// By the name of the function that it delegates to.

@@ -51,14 +51,14 @@ cell write_complex(context& here, complex number, char suffix) {
 /// Reads the arguments of one call, which must agree on i or j, and writes its result.
 class complex_call {
 public:
-    explicit complex_call(context& here) : here_(here) {}
+    explicit complex_call(const context& here) : texts_(&here.workbook.texts) {}
 
     /// 0 once something has failed.
     complex read(cell given) {
         if (given.is_number()) return given.number();
         if (given.is_blank()) return 0;
         if (!given.is_text()) return fail(given.is_error() ? given : error_code::value);
-        const std::string_view text = here_.text(given);
+        const std::string_view text = texts_->view(given);
         const auto number = parse_complex(text);
         if (!number) return fail(error_code::num);
         if (text.ends_with('i') || text.ends_with('j')) {
@@ -70,8 +70,10 @@ public:
     }
 
     cell error() const { return error_; }
-    cell result(complex number) const { return result_or_error(write_complex(here_, number, suffix_.value_or('i'))); }
-    cell result(cell number) const { return result_or_error(number); }
+    cell result(context& here, complex number) const {
+        return result_or_error(write_complex(here, number, suffix_.value_or('i')));
+    }
+    cell result(context& /*here*/, cell number) const { return result_or_error(number); }
 
 private:
     cell result_or_error(cell outcome) const { return error_.is_error() ? error_ : outcome; }
@@ -80,7 +82,7 @@ private:
         return 0;
     }
 
-    context& here_;
+    const text_pool* texts_;
     std::optional<char> suffix_;
     cell error_;
 };
@@ -93,29 +95,36 @@ cell from_parts(context& here, strict_number real, strict_number imaginary, std:
 template <auto Body>
 cell of_one(context& here, cell number) {
     complex_call call(here);
-    return call.result(Body(call.read(number)));
+    return call.result(here, Body(call.read(number)));
 }
 
 template <auto Body>
 cell of_two(context& here, cell left, cell right) {
     complex_call call(here);
     const complex first = call.read(left);
-    return call.result(Body(first, call.read(right)));
+    return call.result(here, Body(first, call.read(right)));
 }
 
 template <auto Body, int Identity>
-cell of_all(context& here, rest arguments) {
-    complex_call call(here);
+struct complex_fold {
+    complex_call call;
     complex total = Identity;
+
+    cell take(cell value, std::size_t /*place*/) {
+        total = Body(total, call.read(value));
+        return call.error();
+    }
+};
+
+template <auto Body, int Identity>
+cell of_all(context& here, rest arguments) {
+    complex_fold<Body, Identity> fold{complex_call(here)};
     for (const operand& given : arguments) {
         if (given.is_omitted()) continue;
-        const cell outcome = read_listed(here, given, [&](cell value, std::size_t /*place*/) {
-            total = Body(total, call.read(value));
-            return call.error();
-        });
+        const cell outcome = read_listed(here, given, fold, &given == arguments.data());
         if (outcome.is_error()) return outcome;
     }
-    return call.result(total);
+    return fold.call.result(here, fold.total);
 }
 
 cell real_part(complex z) { return z.real(); }
@@ -137,7 +146,7 @@ complex raised(complex z, double exponent) {
 
 cell power(context& here, cell number, strict_number exponent) {
     complex_call call(here);
-    return call.result(raised(call.read(number), exponent));
+    return call.result(here, raised(call.read(number), exponent));
 }
 
 complex conjugate(complex z) { return std::conj(z); }

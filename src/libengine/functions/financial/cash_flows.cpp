@@ -4,46 +4,24 @@
 #include <vector>
 
 #include "functions/host.hpp"
+#include "functions/ranges/accumulated.hpp"
+#include "functions/ranges/range_indexes.hpp"
 #include "value/calendar.hpp"
 
 namespace filldown {
 namespace {
 
-struct series {
-    std::vector<double> amounts;
-    cell failure;
-
-    bool has_both_signs() const {
-        return std::ranges::any_of(amounts, [](double amount) { return amount > 0; }) &&
-               std::ranges::any_of(amounts, [](double amount) { return amount < 0; });
-    }
-
-    /// Takes the numbers, and stops at an error or at a type that is `refused`.
-    bool add(const grid& cells, type_set refused = {}) {
-        cells.scan([&](std::span<const cell> stretch, std::size_t /*first*/) {
-            for (const cell each : stretch) {
-                if (each.is_number()) amounts.push_back(each.number());
-                if (each.is_error() || refused.has(each.type())) failure = each.is_error() ? each : error_code::value;
-                if (failure.is_error()) return false;
-            }
-            return true;
-        });
-        return !failure.is_error();
-    }
-};
-
 constexpr type_set text_or_boolean = type_set(value_type::text) | value_type::boolean;
 
 /// At the time of the first amount, with one period between each and the next.
-double periodic_value(const std::vector<double>& amounts, double rate) {
-    double sum = 0;
-    double growth = 1;
-    for (const double amount : amounts) {
+struct present_value {
+    double rate, sum = 0, growth = 1;
+
+    void add(double amount) {
         sum += amount / growth;
         growth *= 1 + rate;
     }
-    return sum;
-}
+};
 
 /// What some flows are worth at a rate.
 using value_curve = function_ref<double(double)>;
@@ -77,9 +55,10 @@ double root_by_halving(value_curve curve, double same_sign, double other_sign, b
 }
 
 /// Where the secant method wanders, this looks outwards from the guess for a change of sign.
-cell rate_of_return(const series& flows, value_curve curve, double guess) {
-    if (!flows.has_both_signs()) return error_code::num;
-    const auto [least, most] = std::ranges::minmax(flows.amounts);
+cell rate_of_return(std::span<const double> amounts, value_curve curve, double guess) {
+    if (amounts.empty()) return error_code::num;
+    const auto [least, most] = std::ranges::minmax(amounts);
+    if (least >= 0 || most <= 0) return error_code::num;
     if (const std::optional<double> root = root_by_secant(curve, guess, std::max(most, -least))) return *root;
     constexpr double widening = 1.25;
     const bool positive = curve(guess) > 0;
@@ -95,104 +74,146 @@ cell rate_of_return(const series& flows, value_curve curve, double guess) {
 }
 
 cell net_present_value(context& here, double rate, rest values) {
-    series flows;
-    for (const operand& given : values) {
-        const bool is_direct = given.as_cell() != nullptr || given.is_omitted();
-        const auto add = [&](const grid& cells) { return flows.add(is_direct ? here.to_number(cells[0]) : cells); };
-        if (!here.read_each(given, add)) return flows.failure;
-    }
-    if (rate == -1) return error_code::div0;
-    return periodic_value(flows.amounts, rate) / (1 + rate);
+    const auto [flows, error] = measure_numbers(here, values, present_value{rate}, rate);
+    if (error.is_error()) return error;
+    return rate == -1 ? error_code::div0 : cell(flows.sum / (1 + rate));
 }
 
-series read_series(context& here, const operand& values) {
-    series flows;
-    here.read_each(values, [&](const grid& cells) { return flows.add(cells); });
-    return flows;
+/// A lone value is read as a range would be, and so is not coerced.
+operand as_list(const operand& values) {
+    return values.as_cell() != nullptr ? matrix(1, 1, *values.as_cell()) : values;
 }
 
 cell internal_rate(context& here, const operand& values, std::optional<double> guess) {
-    const series flows = read_series(here, values);
-    if (flows.failure.is_error()) return flows.failure;
+    const operand list = as_list(values);
+    const number_list flows = collect_numbers(here, {&list, 1});
+    if (flows.error.is_error()) return flows.error;
     if (guess && *guess <= -1) return error_code::value;
-    return rate_of_return(
-        flows, [&](double rate) { return periodic_value(flows.amounts, rate); }, guess.value_or(0.1));
+    const auto value_at = [&](double rate) {
+        present_value worth{rate};
+        for (const double amount : flows.numbers) worth.add(amount);
+        return worth.sum;
+    };
+    return rate_of_return(flows.numbers, value_at, guess.value_or(0.1));
 }
 
-cell modified_internal_rate(context& here, const operand& values, double finance_rate, double reinvest_rate) {
-    const series flows = read_series(here, values);
-    if (flows.failure.is_error()) return flows.failure;
-    double outlay = 0;
-    double proceeds = 0;
-    double factor = 1;
-    for (const double amount : flows.amounts) {
-        proceeds = proceeds * (1 + reinvest_rate) + std::max(amount, 0.0);
-        if (amount < 0) outlay -= amount * factor;
-        factor /= 1 + finance_rate;
-    }
-    if (outlay == 0 || flows.amounts.size() < 2) return error_code::div0;
-    return std::pow(proceeds / outlay, 1 / static_cast<double>(flows.amounts.size() - 1)) - 1;
-}
+/// What the payments are worth at the start.
+struct outlay {
+    double rate, sum = 0, factor = 1;
 
-struct dated_series : series {
-    std::vector<double> years;  ///< After the first date.
-
-    double value_at(double rate) const {
-        const double force = std::log1p(rate);
-        double sum = 0;
-        for (std::size_t index = 0; index < amounts.size(); ++index)
-            sum += amounts[index] * std::exp(-force * years[index]);
-        return sum;
+    void add(double amount) {
+        if (amount < 0) sum -= amount * factor;
+        factor /= 1 + rate;
     }
 };
 
-/// Reads pairs of an amount and a date. What is neither a number nor an error reads as `other`, and a blank as `blank`.
-dated_series read_dated(const grid& values, const grid& dates, cell blank, cell other) {
-    const auto read = [&](cell given) {
-        return given.is_blank() ? blank : text_or_boolean.has(given.type()) ? other : given;
-    };
-    if (values.size() != dates.size()) return {{.failure = error_code::num}};
-    dated_series flows;
-    const cell first = read(dates[0]);
-    const std::size_t count = std::min(
-        values.size(), std::max(values.used_rows() * values.columns(), dates.used_rows() * dates.columns()) + 1);
-    for (std::size_t index = 0; index < count; ++index) {
-        const cell amount = read(values[index]);
-        const cell date = read(dates[index]);
-        if (amount.is_error() || date.is_error()) return {{.failure = amount.is_error() ? amount : date}};
-        if (date == cell(0) && amount == cell(0)) continue;
-        const double days = std::floor(date.number()) - std::floor(first.number());
-        if (days < 0 || date.number() < 0 || date.number() >= last_date(date_system::from_1900) + 1) {
-            return {{.failure = error_code::num}};
-        }
-        flows.amounts.push_back(amount.number());
-        flows.years.push_back(days / 365);
+/// What the receipts are worth at the end.
+struct proceeds {
+    double rate, sum = 0, count = 0;
+
+    void add(double amount) {
+        sum = sum * (1 + rate) + std::max(amount, 0.0);
+        ++count;
     }
-    return flows;
+};
+
+cell modified_internal_rate(context& here, const operand& values, double finance_rate, double reinvest_rate) {
+    const operand list = as_list(values);
+    const auto [in, error] = measure_numbers(here, {&list, 1}, proceeds{reinvest_rate}, reinvest_rate);
+    if (error.is_error()) return error;
+    const double out = measure_numbers(here, {&list, 1}, outlay{finance_rate}, finance_rate).measure.sum;
+    if (out == 0 || in.count < 2) return error_code::div0;
+    return std::pow(in.sum / out, 1 / (in.count - 1)) - 1;
 }
 
-cell dated_present_value(strict_number rate, const grid& values, const grid& dates) {
-    const dated_series flows = read_dated(values, dates, error_code::num, error_code::num);
-    if (flows.failure.is_error()) return flows.failure;
-    return rate > 0 ? cell(flows.value_at(rate)) : error_code::num;
+/// Reads pairs of an amount and a date. What is neither a number nor an error reads as `other`, and a blank as `blank`.
+struct dated_reader {
+    cell blank, other;
+    cell first_date, failure;
+
+    /// Passes each amount with its years after the first date.
+    void read(const grid& values, const grid& dates, function_ref<void(double, double)> visit) {
+        if (values.size() != dates.size()) failure = error_code::num;
+        if (first_date.is_blank()) first_date = number_in(dates[0]);
+        const std::size_t count = std::min(
+            values.size(), std::max(values.used_rows() * values.columns(), dates.used_rows() * dates.columns()) + 1);
+        for (std::size_t index = 0; index < count && !failure.is_error(); ++index)
+            failure = read_one(number_in(values[index]), number_in(dates[index]), visit);
+    }
+
+    cell number_in(cell given) const {
+        return given.is_blank() ? blank : text_or_boolean.has(given.type()) ? other : given;
+    }
+
+    cell read_one(cell amount, cell date, function_ref<void(double, double)> visit) const {
+        if (amount.is_error() || date.is_error()) return amount.is_error() ? amount : date;
+        if (date == cell(0) && amount == cell(0)) return {};
+        const double days = std::floor(date.number()) - std::floor(first_date.number());
+        if (days < 0 || date.number() < 0 || date.number() >= last_date(date_system::from_1900) + 1)
+            return error_code::num;
+        visit(amount.number(), days / 365);
+        return {};
+    }
+};
+
+/// On the first date.
+struct dated_value {
+    double force, sum = 0;
+
+    explicit dated_value(double rate) : force(std::log1p(rate)) {}
+    void add(double amount, double years) { sum += amount * std::exp(-force * years); }
+};
+
+struct dated_flows {
+    dated_value worth;
+    dated_reader reader{error_code::num, error_code::num};
+
+    void add(const grid& values, const grid& dates) {
+        reader.read(values, dates, [&](double amount, double years) { worth.add(amount, years); });
+    }
+};
+
+cell dated_present_value(context& here, strict_number rate, const grid& values, const grid& dates) {
+    const dated_flows flows = accumulated(here, dated_flows{dated_value(rate)}, cell(rate.value).bits(), values, dates);
+    if (flows.reader.failure.is_error()) return flows.reader.failure;
+    return rate > 0 ? cell(flows.worth.sum) : error_code::num;
 }
 
 cell dated_internal_rate(const grid& values, const grid& dates, std::optional<strict_number> guess) {
-    const dated_series flows = read_dated(values, dates, 0, error_code::value);
-    if (flows.failure.is_error()) return flows.failure;
+    std::vector<double> amounts, times;
+    dated_reader reader{0, error_code::value};
+    reader.read(values, dates, [&](double amount, double years) {
+        amounts.push_back(amount);
+        times.push_back(years);
+    });
+    if (reader.failure.is_error()) return reader.failure;
     if (values.size() < 2) return error_code::na;
     const double start = guess.value_or(strict_number{0.1});
     if (start <= -1) return error_code::num;
-    return rate_of_return(
-        flows, [&](double rate) { return flows.value_at(rate); }, start);
+    const auto value_at = [&](double rate) {
+        dated_value worth(rate);
+        for (std::size_t index = 0; index < amounts.size(); ++index) worth.add(amounts[index], times[index]);
+        return worth.sum;
+    };
+    return rate_of_return(amounts, value_at, start);
 }
 
-cell scheduled_future_value(strict_number principal, const grid& schedule) {
-    series rates;
-    if (!rates.add(schedule, text_or_boolean)) return rates.failure;
-    double value = principal;
-    for (const double rate : rates.amounts) value *= 1 + rate;
-    return value;
+struct compounding {
+    double growth = 1;
+    cell failure;
+
+    void add(const grid& rates) {
+        for_each_filled(rates, [&](cell rate, std::size_t /*position*/) {
+            if (rate.is_number()) growth *= 1 + rate.number();
+            if (!rate.is_number() && !failure.is_error()) failure = rate.is_error() ? rate : error_code::value;
+            return !failure.is_error();
+        });
+    }
+};
+
+cell scheduled_future_value(context& here, strict_number principal, const grid& schedule) {
+    const auto [growth, failure] = accumulated(here, compounding(), 0, schedule);
+    return failure.is_error() ? failure : principal * growth;
 }
 
 constexpr function rows[] = {

@@ -29,6 +29,8 @@ word product_of_numbers(word left, word right) {
 
 real count_step(real count, word value) { return count + select(is_number(value), real(1), real(0)); }
 
+word last_step(word last, word value) { return select(is_number(value), value, last); }
+
 word state_or_zero(word state, word /*count*/) { return select(is_blank(state), word(0), state); }
 word the_count(word /*state*/, word count) { return count; }
 word mean(word state, real count) {
@@ -57,6 +59,7 @@ constexpr function rows[] = {
     step<minimum_step>("minimum step"),
     step<maximum_step>("maximum step"),
     step<count_step>("count step", result_kind::number),
+    step<last_step>("last step"),
 
     step<square>("square"),
     step<one_unless_blank>("one unless blank"),
@@ -65,6 +68,7 @@ constexpr function rows[] = {
     step<product_of_numbers>("product of numbers"),
 
     step<state_or_zero>("state or zero", result_kind::number),
+    step<snapped_sum>("snapped sum", result_kind::number),
     step<the_count>("the count", result_kind::number),
     step<mean>("mean", result_kind::number),
     step<root_of_mean>("root of mean", result_kind::number),

@@ -1,7 +1,7 @@
 // SUM and the other functions that fold all their arguments into one value.
 #include "functions/aggregate.hpp"
 #include "functions/host.hpp"
-#include "functions/ranges/derived.hpp"
+#include "functions/ranges/accumulated.hpp"
 #include "plan/ranges/plans.hpp"
 
 namespace filldown {
@@ -9,8 +9,7 @@ namespace {
 
 using namespace aggregates;
 
-constinit const aggregate product{
-    .fold = fold_kind::product, .finish = "state or zero", .direct = direct_rule::number_unless_blank};
+constinit const aggregate product{.fold = fold_kind::product, .finish = "state or zero", .direct = {.kept = cell()}};
 constinit const aggregate sum_of_squares{.fold = fold_kind::sum, .prepare = "square", .finish = "state or zero"};
 constinit const aggregate count_filled{.prepare = "one unless blank", .finish = "the count", .needs_count = true};
 
@@ -22,7 +21,7 @@ constinit const aggregate average_of_any{
     .fold = fold_kind::sum, .prepare = any_value, .finish = "mean", .needs_count = true};
 
 constexpr aggregate of_truths(fold_kind fold, const char* finish) {
-    return {.fold = fold, .prepare = "truth as number", .finish = finish, .direct = direct_rule::logical};
+    return {.fold = fold, .prepare = "truth as number", .finish = finish, .direct = {parameter::logical, empty_text}};
 }
 constinit const aggregate all_true = of_truths(fold_kind::minimum, "is not zero");
 constinit const aggregate any_true = of_truths(fold_kind::maximum, "is not zero");
@@ -38,11 +37,6 @@ constinit const aggregate spread{.fold = fold_kind::sum,
                                  .needs_count = true,
                                  .spread = Kind};
 
-cell as_range_cell(const context& here, direct_rule rule, cell direct) {
-    if (rule == direct_rule::logical) return direct == empty_text ? direct : here.to_boolean(direct);
-    return rule == direct_rule::number_unless_blank && direct.is_blank() ? direct : here.to_number(direct);
-}
-
 std::size_t extent_of(context& here, rest arguments) {
     std::size_t extent = 0;
     for (const operand& given : arguments) {
@@ -57,10 +51,13 @@ struct kept_result {
 };
 
 cell aggregate_arguments(context& here, const aggregate& kind, rest arguments) {
+    const auto coerce = [&](cell direct) { return kind.direct(here, direct); };
+    if (!kind.spread)
+        return accumulated_arguments(here, tally{&kind}, std::bit_cast<std::uintptr_t>(&kind), arguments, coerce)
+            .result();
     const auto compute = [&] {
-        const auto coerce = [&](cell direct) { return as_range_cell(here, kind.direct, direct); };
         const auto replay = [&](cell_visitor visit) { visit_cells(here, arguments, coerce, visit); };
-        return kept_result{aggregate_cells(kind, replay, kind.spread ? extent_of(here, arguments) : 0)};
+        return kept_result{aggregate_cells(kind, replay, extent_of(here, arguments))};
     };
     const auto kept = recall<kept_result>(here, arguments, std::bit_cast<derived>(&kind), compute);
     return kept != nullptr ? kept->value : compute().value;
@@ -108,7 +105,7 @@ cell sum_product(context& here, rest arguments) {
 constexpr std::string_view values = "value1, ...", logicals = "logical1, ...";
 
 constexpr function maths_rows[] = {
-    row<sum>("SUM", "The total of numbers."),
+    row<snapped_sum>("SUM", "The total of numbers."),
     row<product>("PRODUCT", "Numbers multiplied together."),
     row<sum_of_squares>("SUMSQ", "The total of the squares of numbers."),
     host<sum_product>("SUMPRODUCT", "array1, ...", "The total of the products of matching cells.")

@@ -1,6 +1,8 @@
 // When a lone cell derives something from a range and keeps it, instead of scanning the range again.
 #pragma once
 
+#include <typeinfo>
+
 #include "functions/context.hpp"
 #include "workbook/book.hpp"
 #include "workbook/range_cache.hpp"
@@ -39,6 +41,31 @@ std::shared_ptr<const Result> recall(context& here, std::span<const operand> arg
     const area* cells = arguments.size() == 1 ? arguments[0].as_area() : nullptr;
     if (cells == nullptr || cells->rows() * cells->columns() < least_cached_cells) return nullptr;
     return recall<Result>(here, here.read(*cells), variant, 2, build);
+}
+
+/// Tells apart the uses of a range for different results.
+template <class Result>
+std::uint64_t variant_of(std::uint64_t options) {
+    return std::bit_cast<std::uintptr_t>(&typeid(Result)) ^ options;
+}
+
+/// The same for a result of one or more grids, and of nothing else but what `options` stands for.
+template <class Result, class Build, class... Grids>
+std::shared_ptr<const Result> recall_all(const context& here, std::uint64_t options, const Build& build,
+                                         const Grids&... cells) {
+    if (here.blocked || ((cells.cells() == nullptr || cells.size() < least_cached_cells) || ...)) return nullptr;
+    const area sources[] = {*cells.cells()...};
+    range_cache& cache = here.workbook.cache();
+    const std::uint64_t variant = variant_of<Result>(options);
+    return cache.count_use(sources, variant) > 1 ? cache.get<Result>(sources, variant, build) : nullptr;
+}
+
+/// What is recalled, or else built anew.
+template <class Result, class Build, class... Grids>
+std::shared_ptr<const Result> recall_or_build(const context& here, std::uint64_t options, const Build& build,
+                                              const Grids&... cells) {
+    const auto kept = recall_all<Result>(here, options, build, cells...);
+    return kept != nullptr ? kept : std::make_shared<const Result>(build());
 }
 
 }  // namespace filldown

@@ -5,6 +5,7 @@
 
 #include "functions/distributions/older_name.hpp"
 #include "functions/host.hpp"
+#include "functions/statistics/moments.hpp"
 #include "functions/statistics/samples.hpp"
 
 namespace filldown {
@@ -19,66 +20,79 @@ auto of_numbers(context& here, rest arguments) -> decltype(Measure({})) {
     return Measure(list.numbers);
 }
 
+template <class Measure, cell (*Statistic)(const Measure&)>
+cell measured(context& here, rest arguments) {
+    const auto [measure, error] = measure_numbers<Measure>(here, arguments);
+    return error.is_error() ? error : Statistic(measure);
+}
+
 cell mean_deviation(number_span numbers) {
-    const moments sample(numbers);
-    return sum_over(numbers, [&](double number) { return std::abs(number - sample.mean); }) / sample.count;
+    const bool is_constant = std::ranges::adjacent_find(numbers, std::not_equal_to()) == numbers.end();
+    if (is_constant) return numbers.empty() ? error_code::num : cell(0);
+    const double mean = mean_of(numbers);
+    double total = 0;
+    for (const double number : numbers) total += std::abs(number - mean);
+    return total / static_cast<double>(numbers.size());
 }
 
-cell squared_deviations(number_span numbers) {
-    return numbers.empty() ? error_code::num : cell(moments(numbers).squares);
+cell squared_deviations(const moments& sample) {
+    return sample.count() == 0 ? error_code::num : cell(sample.squares());
 }
 
-bool are_positive(number_span numbers) {
-    return std::ranges::all_of(numbers, [](double number) { return number > 0; });
-}
-
-cell geometric_mean(number_span numbers) {
-    if (numbers.empty() || !are_positive(numbers)) return error_code::num;
-    // The product's exponent is kept apart, so that it cannot overflow.
+/// Its exponent is kept apart, so that it cannot overflow.
+struct long_product {
     double fraction = 1;
-    std::int64_t exponent = 0;
-    for (const double number : numbers) {
+    std::int64_t exponent = 0, count = 0;
+    bool are_positive = true;
+
+    void add(double number) {
         int own = 0, carried = 0;
         fraction = std::frexp(fraction * std::frexp(number, &own), &carried);
         exponent += own + carried;
+        ++count;
+        are_positive = are_positive && number > 0;
     }
-    const std::int64_t count = std::ssize(numbers);
+};
+
+cell geometric_mean(const long_product& product) {
+    const auto [fraction, exponent, count, are_positive] = product;
+    if (count == 0 || !are_positive) return error_code::num;
     const double root =
         std::exp2((std::log2(fraction) + static_cast<double>(exponent % count)) / static_cast<double>(count));
     return std::ldexp(root, static_cast<int>(exponent / count));
 }
 
-cell harmonic_mean(number_span numbers) {
-    if (numbers.empty()) return error_code::na;
-    if (!are_positive(numbers)) return error_code::num;
-    return static_cast<double>(numbers.size()) / sum_over(numbers, [](double number) { return 1 / number; });
-}
+struct reciprocals {
+    double total = 0, count = 0;
+    bool are_positive = true;
 
-/// The total of a power of the distances from the mean, in units of the root of `variance`.
-template <int Power>
-double standard_powers(number_span numbers, double mean, double variance) {
-    const double deviation = std::sqrt(variance);
-    return sum_over(numbers, [&](double number) {
-        const double score = (number - mean) / deviation;
-        return score * score * score * (Power == 4 ? score : 1);
-    });
+    void add(double number) {
+        total += 1 / number;
+        ++count;
+        are_positive = are_positive && number > 0;
+    }
+};
+
+cell harmonic_mean(const reciprocals& all) {
+    if (all.count == 0) return error_code::na;
+    return all.are_positive ? cell(all.count / all.total) : error_code::num;
 }
 
 template <bool IsSample>
-cell skewness(number_span numbers) {
-    const moments sample(numbers);
-    const double n = sample.count;
-    if (n < 3 || sample.squares == 0) return error_code::div0;
-    if (IsSample) return standard_powers<3>(numbers, sample.mean, sample.sample_variance()) * n / ((n - 1) * (n - 2));
-    return standard_powers<3>(numbers, sample.mean, sample.squares / n) / n;
+cell skewness(const higher_moments& sample) {
+    const double n = sample.count();
+    const central_moments central = sample.central();
+    if (n < 3 || central.second == 0) return error_code::div0;
+    const double of_population = central.third / (central.second * std::sqrt(central.second));
+    return IsSample ? of_population * std::sqrt(n * (n - 1)) / (n - 2) : of_population;
 }
 
-cell kurtosis(number_span numbers) {
-    const moments sample(numbers);
-    const double n = sample.count;
-    if (n < 4 || sample.squares == 0) return error_code::div0;
-    const double powers = standard_powers<4>(numbers, sample.mean, sample.sample_variance());
-    return (powers * n * (n + 1) / (n - 1) - 3 * (n - 1) * (n - 1)) / ((n - 2) * (n - 3));
+cell kurtosis(const higher_moments& sample) {
+    const double n = sample.count();
+    const central_moments central = sample.central();
+    if (n < 4 || central.second == 0) return error_code::div0;
+    const double of_population = central.fourth / (central.second * central.second);
+    return ((n + 1) * of_population - 3 * (n - 1)) * (n - 1) / ((n - 2) * (n - 3));
 }
 
 /// The most frequent numbers, in the order in which they first appear; none if nothing repeats.
@@ -147,34 +161,37 @@ operand frequency(context& here, const operand& data, const operand& given_bins)
 }
 
 cell probability(grid values, grid chances, double lower, std::optional<double> upper) {
-    const number_pairs pairs = collect_pairs(values, chances);
-    if (pairs.error.is_error()) return pairs.error;
-    if (pairs.first.empty()) return error_code::div0;
+    if (const cell failure = failure_to_pair(values, chances); failure.is_error()) return failure;
     double total = 0, within = 0;
-    for (std::size_t index = 0; index < pairs.first.size(); ++index) {
-        total += pairs.second[index];
-        if (pairs.first[index] >= lower && pairs.first[index] <= upper.value_or(lower)) within += pairs.second[index];
-    }
-    const bool are_chances =
-        std::ranges::all_of(pairs.second, [](double chance) { return chance >= 0 && chance <= 1; });
+    bool is_empty = true, are_chances = true;
+    error_pair errors;
+    visit_pairs(values, chances, errors, [&](double value, double chance) {
+        total += chance;
+        if (value >= lower && value <= upper.value_or(lower)) within += chance;
+        is_empty = false;
+        are_chances = are_chances && chance >= 0 && chance <= 1;
+    });
+    if (errors.first().is_error()) return errors.first();
+    if (is_empty) return error_code::div0;
     return are_chances && std::abs(total - 1) <= 1e-7 ? cell(within) : error_code::num;
 }
 
 constexpr std::string_view list = "number1, [number2], ...";
 
-template <auto Measure>
+template <auto Body>
 constexpr function row(std::string_view name, std::string_view help) {
-    return host<of_numbers<Measure>>(name, list, help).giving(result_kind::number);
+    return host<Body>(name, list, help).giving(result_kind::number);
 }
 
 constexpr function rows[] = {
-    row<mean_deviation>("AVEDEV", "The mean distance of numbers from their mean."),
-    row<squared_deviations>("DEVSQ", "The total of the squared distances of numbers from their mean."),
-    row<geometric_mean>("GEOMEAN", "The geometric mean."),
-    row<harmonic_mean>("HARMEAN", "The harmonic mean."),
-    row<skewness<true>>("SKEW", "The skewness, estimated from a sample."),
-    row<skewness<false>>("SKEW.P", "The skewness of a whole population."),
-    row<kurtosis>("KURT", "The excess kurtosis, estimated from a sample."),
+    row<of_numbers<mean_deviation>>("AVEDEV", "The mean distance of numbers from their mean."),
+    row<measured<moments, squared_deviations>>("DEVSQ",
+                                               "The total of the squared distances of numbers from their mean."),
+    row<measured<long_product, geometric_mean>>("GEOMEAN", "The geometric mean."),
+    row<measured<reciprocals, harmonic_mean>>("HARMEAN", "The harmonic mean."),
+    row<measured<higher_moments, skewness<true>>>("SKEW", "The skewness, estimated from a sample."),
+    row<measured<higher_moments, skewness<false>>>("SKEW.P", "The skewness of a whole population."),
+    row<measured<higher_moments, kurtosis>>("KURT", "The excess kurtosis, estimated from a sample."),
     host<of_plain_numbers<first_mode>>("MODE.SNGL", list, "The most frequent number.")
         .over_arrays()
         .giving(result_kind::number),

@@ -3,7 +3,7 @@
 #include <map>
 
 #include "functions/host.hpp"
-#include "functions/statistics/recall_pair.hpp"
+#include "functions/ranges/derived.hpp"
 #include "functions/statistics/samples.hpp"
 #include "functions/statistics/smoothing.hpp"
 
@@ -29,12 +29,11 @@ class time_series {
 public:
     time_series(context& here, const grid& values, const grid& timeline, std::int64_t seasonality, bool interpolates,
                 std::int64_t aggregation) {
-        const number_pairs pairs = collect_pairs(values, timeline);
-        error = pairs.error;
-        if (error.is_error()) return;
         std::map<double, std::vector<double>> points;
-        for (std::size_t index = 0; index < pairs.first.size(); ++index)
-            points[pairs.second[index]].push_back(pairs.first[index]);
+        error_pair errors{failure_to_pair(values, timeline)};
+        visit_pairs(values, timeline, errors, [&](double value, double time) { points[time].push_back(value); });
+        error = errors.first();
+        if (error.is_error()) return;
         std::vector<double> times, merged;
         for (const auto& [time, given] : points) {
             matrix numbers(given.size(), 1);
@@ -108,9 +107,9 @@ cell ask(context& here, const grid& values, const grid& timeline, optional_integ
     if (here.blocked || seasonality < 0 || seasonality > std::int64_t{longest_season} || completion < 0 ||
         completion > 1 || aggregation < 0 || aggregation >= std::ssize(aggregations))
         return error_code::num;
-    const auto fitted = recall_pair<time_series>(
-        here, values, timeline, seasonality << 4 | aggregation << 1 | completion,
-        [&] { return time_series(here, values, timeline, seasonality, completion == 1, aggregation); });
+    const auto build = [&] { return time_series(here, values, timeline, seasonality, completion == 1, aggregation); };
+    const auto fitted =
+        recall_or_build<time_series>(here, seasonality << 4 | aggregation << 1 | completion, build, values, timeline);
     return fitted->error.is_error() ? fitted->error : question(*fitted);
 }
 

@@ -3,28 +3,17 @@
 
 #include "functions/distributions/older_name.hpp"
 #include "functions/host.hpp"
-#include "functions/statistics/recall_pair.hpp"
+#include "functions/statistics/moments.hpp"
 #include "functions/statistics/samples.hpp"
 
 namespace filldown {
 namespace {
 
-struct sample {
-    moments of_numbers;
-    cell error;
-    std::size_t bytes_held() const { return 0; }
-};
-
 /// The moments of an argument's numbers. An error among them goes to `error`, unless one is there already.
 moments measure(context& here, const operand& given, cell& error) {
-    const auto collect = [&] {
-        const number_list list = collect_numbers(here, {&given, 1});
-        return sample{moments(list.numbers), list.error};
-    };
-    const grid cells = given.as_area() != nullptr ? here.read(given) : grid();
-    const auto found = recall_pair<sample>(here, cells, cells, 0, collect);
-    if (!error.is_error()) error = found->error;
-    return found->of_numbers;
+    const over_numbers<moments> found = measure_numbers<moments>(here, {&given, 1});
+    if (!error.is_error()) error = found.error;
+    return found.measure;
 }
 
 /// Not by T.DIST, which would truncate Welch's degrees of freedom.
@@ -35,15 +24,17 @@ cell t_tails(context& here, double difference, double variance, double freedom, 
     return both.is_error() ? both : both.number() * static_cast<double>(tails) / 2;
 }
 
+struct differences {
+    moments change;
+
+    void add(double before, double after) { change.add(before - after); }
+};
+
 cell paired_t_test(context& here, const grid& first, const grid& second, std::int64_t tails) {
-    const auto differences = recall_pair<sample>(here, first, second, 1, [&] {
-        number_pairs pairs = collect_pairs(first, second);
-        std::ranges::transform(pairs.first, pairs.second, pairs.first.begin(), std::minus());
-        return sample{moments(pairs.first), pairs.error};
-    });
-    if (differences->error.is_error()) return differences->error;
-    const moments& change = differences->of_numbers;
-    return t_tails(here, change.mean, change.sample_variance() / change.count, change.count - 1, tails);
+    const auto pairs = measure_pairs<differences>(here, first, second);
+    if (pairs.error().is_error()) return pairs.error();
+    const moments& change = pairs.measure.change;
+    return t_tails(here, change.mean(), change.sample_variance() / change.count(), change.count() - 1, tails);
 }
 
 cell t_test(context& here, const operand& first, const operand& second, std::int64_t tails, std::int64_t type) {
@@ -53,25 +44,26 @@ cell t_test(context& here, const operand& first, const operand& second, std::int
     cell error;
     const moments a = measure(here, first, error), b = measure(here, second, error);
     if (error.is_error()) return error;
-    if (a.count == 0 || b.count == 0) return error_code::div0;
+    if (a.count() == 0 || b.count() == 0) return error_code::div0;
     if (type == equal_variances) {
-        const double freedom = a.count + b.count - 2;
-        return t_tails(here, a.mean - b.mean, (a.squares + b.squares) / freedom * (1 / a.count + 1 / b.count), freedom,
-                       tails);
+        const double freedom = a.count() + b.count() - 2;
+        return t_tails(here, a.mean() - b.mean(),
+                       (a.squares() + b.squares()) / freedom * (1 / a.count() + 1 / b.count()), freedom, tails);
     }
-    const double of_a = a.sample_variance() / a.count, of_b = b.sample_variance() / b.count;
-    const double freedom = (of_a + of_b) * (of_a + of_b) / (of_a * of_a / (a.count - 1) + of_b * of_b / (b.count - 1));
-    return t_tails(here, a.mean - b.mean, of_a + of_b, freedom, tails);
+    const double of_a = a.sample_variance() / a.count(), of_b = b.sample_variance() / b.count();
+    const double freedom =
+        (of_a + of_b) * (of_a + of_b) / (of_a * of_a / (a.count() - 1) + of_b * of_b / (b.count() - 1));
+    return t_tails(here, a.mean() - b.mean(), of_a + of_b, freedom, tails);
 }
 
 cell f_test(context& here, const operand& first, const operand& second) {
     cell error;
     moments a = measure(here, first, error), b = measure(here, second, error);
     if (error.is_error()) return error;
-    if (a.squares == 0 || b.squares == 0) return error_code::div0;
+    if (a.squares() == 0 || b.squares() == 0) return error_code::div0;
     if (a.sample_variance() < b.sample_variance()) std::swap(a, b);
     const cell tail =
-        call_with(here, "F.DIST.RT", {a.sample_variance() / b.sample_variance(), a.count - 1, b.count - 1});
+        call_with(here, "F.DIST.RT", {a.sample_variance() / b.sample_variance(), a.count() - 1, b.count() - 1});
     return tail.is_error() ? tail : 2 * std::min(tail.number(), 1 - tail.number());
 }
 
@@ -79,27 +71,32 @@ cell z_test(context& here, const operand& array, double x, std::optional<double>
     cell error;
     const moments given = measure(here, array, error);
     if (error.is_error()) return error;
-    if (given.count == 0) return error_code::na;
+    if (given.count() == 0) return error_code::na;
     if (sigma && *sigma <= 0) return error_code::num;
-    if (!sigma && given.squares == 0) return error_code::div0;
+    if (!sigma && given.squares() == 0) return error_code::div0;
     const double deviation = sigma ? *sigma : std::sqrt(given.sample_variance());
-    return call_with(here, "NORM.S.DIST", {(x - given.mean) / (deviation / std::sqrt(given.count)), true});
+    return call_with(here, "NORM.S.DIST", {(x - given.mean()) / (deviation / std::sqrt(given.count())), true});
 }
 
-cell chi_squared_test(context& here, grid actual, grid expected) {
-    const number_pairs pairs = collect_pairs(actual, expected);
-    if (pairs.error.is_error()) return pairs.error;
-    if (actual.size() == 1) return error_code::na;
-    if (pairs.first.empty()) return error_code::div0;
-    double statistic = 0;
-    for (std::size_t index = 0; index < pairs.first.size(); ++index) {
-        if (pairs.second[index] == 0) return error_code::div0;
-        const double excess = pairs.first[index] - pairs.second[index];
-        statistic += excess * excess / pairs.second[index];
+struct squared_excess {
+    double total = 0;
+    bool is_empty = true, expects_zero = false;
+
+    void add(double actual, double expected) {
+        total += (actual - expected) * (actual - expected) / expected;
+        is_empty = false;
+        expects_zero = expects_zero || expected == 0;
     }
+};
+
+cell chi_squared_test(context& here, grid actual, grid expected) {
+    const auto pairs = measure_pairs<squared_excess>(here, actual, expected);
+    if (pairs.error().is_error()) return pairs.error();
+    if (actual.size() == 1) return error_code::na;
+    if (pairs.measure.is_empty || pairs.measure.expects_zero) return error_code::div0;
     const std::size_t freedom =
         std::max<std::size_t>(actual.rows() - 1, 1) * std::max<std::size_t>(actual.columns() - 1, 1);
-    return call_with(here, "CHISQ.DIST.RT", {statistic, freedom});
+    return call_with(here, "CHISQ.DIST.RT", {pairs.measure.total, freedom});
 }
 
 constexpr function numeric(function row) { return row.over_arrays().giving(result_kind::number); }

@@ -1,81 +1,85 @@
-// Householder reflections over centred variables.
+// Solves the normal equations. They square the problem's condition, and wide numbers make up for that.
 #include "functions/statistics/least_squares.hpp"
 
-#include <cmath>
-
-#include "functions/statistics/samples.hpp"
+#include <numeric>
 
 namespace filldown {
 namespace {
 
-/// What is left of a variable, as a share of its size, when all of that is rounding error.
-constexpr double negligible = 0x1p-46;
+/// What is left of a variable's squares, as a share of them, when all of that is rounding error in its numbers.
+constexpr double negligible = 0x1p-92;
 
-double dot(std::span<const double> left, std::span<const double> right) {
-    return std::inner_product(left.begin(), left.end(), right.begin(), 0.0);
-}
-
-/// Returns the mean that it takes away.
-double centre(std::span<double> numbers) {
-    const double mean = moments(numbers).mean;
-    for (double& number : numbers) number -= mean;
-    return mean;
-}
+constexpr std::size_t pairs_among(std::size_t count) { return count * (count - 1) / 2; }
 
 }  // namespace
 
-least_squares::least_squares(number_table variables, std::vector<double> observed, bool has_intercept)
-    : slopes(variables.rows), variables_(std::move(variables)), means_(variables_.rows) {
-    std::vector<double> scales(variables_.rows);
-    for (std::size_t variable = 0; variable < variables_.rows; ++variable) {
-        scales[variable] = std::sqrt(dot(variables_.row(variable), variables_.row(variable)));
-        if (has_intercept) means_[variable] = centre(variables_.row(variable));
-    }
-    const double observed_mean = has_intercept ? centre(observed) : 0;
-    const std::size_t degrees = observed.size() - (has_intercept ? 1 : 0);
-    decompose(observed, scales, degrees);
-    freedom = degrees - rank();
+cross_products::cross_products(std::size_t variables)
+    : each_(variables), distances_(variables), products_(pairs_among(variables)) {}
 
-    const std::span<double> explained = std::span(observed).first(rank()),
-                            residual = std::span(observed).subspan(rank());
-    explained_squares = dot(explained, explained);
-    residual_squares = freedom > 0 ? dot(residual, residual) : 0;
-    for (std::size_t step = rank(); step-- > 0;) {
-        const std::span<const double> column = variables_.row(kept_[step]);
-        slopes[kept_[step]] = explained[step] / column[step];
-        add_multiple(explained.first(step), -slopes[kept_[step]], column);
+[[gnu::flatten]] void cross_products::add(std::span<const double> observation) {
+    auto product = products_.begin();
+    for (std::size_t later = 0; later < size(); ++later) {
+        const wide_number distance = distances_[later] = each_[later].add(observation[later]);
+        for (const wide_number earlier : std::span(distances_).first(later)) *product++ += distance * earlier;
     }
-    intercept = observed_mean - dot(slopes, means_);
 }
 
-void least_squares::decompose(std::vector<double>& observed, std::span<const double> scales, std::size_t most_kept) {
-    for (std::size_t variable = 0; variable < variables_.rows && rank() < most_kept; ++variable) {
-        const std::span<double> normal = variables_.row(variable).subspan(rank());
-        const double length = std::copysign(std::sqrt(dot(normal, normal)), normal[0]);
-        if (std::abs(length) <= negligible * scales[variable]) continue;
-        normal[0] += length;
-        const auto reflect = [&](std::span<double> numbers) {
-            const std::span<double> tail = numbers.subspan(rank());
-            add_multiple(tail, -dot(normal, tail) / (length * normal[0]), normal);
-        };
-        for (std::size_t later = variable + 1; later < variables_.rows; ++later) reflect(variables_.row(later));
-        reflect(observed);
-        normal[0] = -length;
-        kept_.push_back(variable);
+wide_number cross_products::scatter(std::size_t later, std::size_t earlier, bool is_centred) const {
+    const moments &left = each_[later], &right = each_[earlier];
+    const wide_number centred =
+        later == earlier ? left.scatter() : left.scatter_with(right, products_[pairs_among(later) + earlier]);
+    return is_centred ? centred : centred + left.wide_mean() * right.wide_mean() * left.count();
+}
+
+least_squares::least_squares(const cross_products& sums, bool has_intercept)
+    : slopes(sums.size() - 1), count_(sums.of(0).count()), table_(sums.size() * sums.size()), means_(sums.size()) {
+    for (std::size_t row = 0; row < sums.size(); ++row) {
+        if (has_intercept) means_[row] = sums.of(row).mean();
+        for (std::size_t column = 0; column <= row; ++column)
+            at(row, column) = sums.scatter(row, column, has_intercept);
+    }
+    const std::size_t last = slopes.size(), degrees = static_cast<std::size_t>(count_) - (has_intercept ? 1 : 0);
+    const wide_number total = at(last, last);
+    for (std::size_t variable = 0; variable < last && rank() < degrees; ++variable) {
+        const double size = sums.scatter(variable, variable, false).rounded();
+        if (!(at(variable, variable).rounded() <= negligible * size)) eliminate(variable);
+    }
+    freedom = degrees - rank();
+    explained_squares = (total - at(last, last)).rounded();
+    residual_squares = freedom > 0 ? std::max(at(last, last).rounded(), 0.0) : 0;
+    solve();
+    intercept = means_[last] - std::inner_product(slopes.begin(), slopes.end(), means_.begin(), 0.0);
+}
+
+void least_squares::eliminate(std::size_t variable) {
+    kept_.push_back(variable);
+    for (std::size_t row = variable + 1; row <= slopes.size(); ++row) {
+        const wide_number factor = at(row, variable) / at(variable, variable);
+        for (std::size_t column = variable + 1; column <= row; ++column)
+            at(row, column) -= factor * at(column, variable);
+    }
+}
+
+void least_squares::solve() {
+    const std::size_t last = slopes.size();
+    for (std::size_t step = rank(); step-- > 0;) {
+        const std::size_t variable = kept_[step];
+        const wide_number slope = at(last, variable) / at(variable, variable);
+        slopes[variable] = slope.rounded();
+        for (std::size_t earlier = 0; earlier < variable; ++earlier) at(last, earlier) -= slope * at(variable, earlier);
     }
 }
 
 double least_squares::variance_factor(std::span<const double> weights) const {
-    std::vector<double> solved;
+    std::vector<wide_number> left(weights.begin(), weights.end());
+    wide_number total;
     for (const std::size_t variable : kept_) {
-        const std::span<const double> column = variables_.row(variable);
-        solved.push_back((weights[variable] - dot(solved, column)) / column[solved.size()]);
+        const wide_number factor = left[variable] / at(variable, variable);
+        total += factor * left[variable];
+        for (std::size_t later = variable + 1; later < slopes.size(); ++later)
+            left[later] -= factor * at(later, variable);
     }
-    return dot(solved, solved);
-}
-
-double least_squares::intercept_variance_factor() const {
-    return 1 / static_cast<double>(variables_.columns) + variance_factor(means_);
+    return total.rounded();
 }
 
 }  // namespace filldown

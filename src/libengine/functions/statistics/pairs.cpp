@@ -3,7 +3,7 @@
 
 #include "functions/distributions/older_name.hpp"
 #include "functions/host.hpp"
-#include "functions/statistics/recall_pair.hpp"
+#include "functions/statistics/moments.hpp"
 #include "functions/statistics/samples.hpp"
 
 namespace filldown {
@@ -11,31 +11,23 @@ namespace {
 
 struct joint_moments {
     moments y, x;
-    double products = 0;  ///< Of the distances from the means.
-    cell error;
+    wide_number distances;  ///< The sum of their products.
 
-    explicit joint_moments(const number_pairs& pairs) : y(pairs.first), x(pairs.second), error(pairs.error) {
-        for (std::size_t index = 0; index < pairs.first.size(); ++index)
-            products += (pairs.first[index] - y.mean) * (pairs.second[index] - x.mean);
-    }
-
-    std::size_t bytes_held() const { return 0; }
+    void add(double next_y, double next_x) { distances += y.add(next_y) * x.add(next_x); }
+    /// Of the distances from the means.
+    wide_number products() const { return y.scatter_with(x, distances); }
 };
-
-joint_moments measure(context& here, const grid& ys, const grid& xs) {
-    return *recall_pair<joint_moments>(here, ys, xs, 0, [&] { return joint_moments(collect_pairs(ys, xs)); });
-}
 
 template <cell (*Statistic)(const joint_moments&)>
 cell of_pairs(context& here, grid ys, grid xs) {
-    const joint_moments both = measure(here, ys, xs);
-    return both.error.is_error() ? both.error : Statistic(both);
+    const auto both = measure_pairs<joint_moments>(here, ys, xs);
+    return both.error().is_error() ? both.error() : Statistic(both.measure);
 }
 
 cell quotient(double dividend, double divisor) { return divisor > 0 ? cell(dividend / divisor) : error_code::div0; }
 
 cell correlation(const joint_moments& both) {
-    const cell ratio = quotient(both.products, std::sqrt(both.x.squares) * std::sqrt(both.y.squares));
+    const cell ratio = quotient(both.products().rounded(), std::sqrt(both.x.squares()) * std::sqrt(both.y.squares()));
     return ratio.is_error() ? ratio : std::clamp(ratio.number(), -1.0, 1.0);
 }
 
@@ -46,35 +38,41 @@ cell squared_correlation(const joint_moments& both) {
 
 template <int LostDegrees>
 cell covariance(const joint_moments& both) {
-    return quotient(both.products, both.x.count - LostDegrees);
+    return quotient(both.products().rounded(), both.x.count() - LostDegrees);
 }
 
-cell slope(const joint_moments& both) { return quotient(both.products, both.x.squares); }
+cell slope(const joint_moments& both) { return quotient(both.products().rounded(), both.x.squares()); }
 
 cell line_at(const joint_moments& both, double x) {
     const cell rise = slope(both);
-    return rise.is_error() ? rise : both.y.mean + rise.number() * (x - both.x.mean);
+    return rise.is_error() ? rise : both.y.mean() + rise.number() * (x - both.x.mean());
 }
 
 cell intercept(const joint_moments& both) { return line_at(both, 0); }
 
 cell forecast(context& here, double x, grid ys, grid xs) {
-    const joint_moments both = measure(here, ys, xs);
-    return both.error.is_error() ? both.error : line_at(both, x);
+    const auto both = measure_pairs<joint_moments>(here, ys, xs);
+    return both.error().is_error() ? both.error() : line_at(both.measure, x);
 }
 
 cell standard_error(const joint_moments& both) {
-    if (both.x.count < 3 || both.x.squares == 0) return error_code::div0;
-    const double residual = both.y.squares - both.products * both.products / both.x.squares;
-    return std::sqrt(std::max(residual, 0.0) / (both.x.count - 2));
+    if (both.x.count() < 3 || both.x.squares() == 0) return error_code::div0;
+    const wide_number residual = both.y.scatter() - both.products() / both.x.scatter() * both.products();
+    return std::sqrt(std::max(residual.rounded(), 0.0) / (both.x.count() - 2));
 }
 
 template <double (*Term)(double, double)>
-cell sum_of_pairs(grid xs, grid ys) {
-    const number_pairs pairs = collect_pairs(xs, ys);
-    if (pairs.error.is_error()) return pairs.error;
-    if (pairs.first.empty()) return error_code::div0;
-    return std::inner_product(pairs.first.begin(), pairs.first.end(), pairs.second.begin(), 0.0, std::plus(), Term);
+struct sum_of_terms {
+    std::optional<double> total;
+
+    void add(double x, double y) { total = total.value_or(0) + Term(x, y); }
+};
+
+template <double (*Term)(double, double)>
+cell sum_of_pairs(context& here, grid xs, grid ys) {
+    const auto terms = measure_pairs<sum_of_terms<Term>>(here, xs, ys);
+    if (terms.error().is_error()) return terms.error();
+    return terms.measure.total ? cell(*terms.measure.total) : error_code::div0;
 }
 
 double difference_of_squares(double x, double y) { return x * x - y * y; }

@@ -3,12 +3,16 @@
 #include <numeric>
 
 #include "functions/arrays/lines.hpp"
+#include "functions/arrays/number_table.hpp"
 #include "functions/host.hpp"
+#include "functions/ranges/accumulated.hpp"
 #include "functions/statistics/least_squares.hpp"
-#include "functions/statistics/recall_pair.hpp"
 
 namespace filldown {
 namespace {
+
+/// The work and the memory grow with the square of their number.
+constexpr std::size_t most_variables = 256;
 
 enum class curve : bool { line, exponential };
 
@@ -26,34 +30,62 @@ number_table variables_in(const grid& cells, std::optional<axis> observations) {
     return table;
 }
 
-struct known_data {
-    number_table ys, xs{0, 0};
+/// What stands for known_xs that are left out: the whole numbers after `last`.
+number_table counting(double last, std::size_t count) {
+    number_table xs(1, count);
+    std::iota(xs.numbers.begin(), xs.numbers.end(), last + 1);
+    return xs;
+}
+
+/// Takes observations: the variables, and then the one to explain.
+struct observer {
+    curve shape;
+    bool has_xs;
     std::optional<axis> observations;  ///< The lines of known_xs that they are, if there are several variables.
-    cell error;
+    cross_products sums;
+    cell y_error, x_error;
+    bool are_positive = true;
 
-    known_data(const grid& known_ys, const std::optional<grid>& known_xs, curve shape) : ys(known_ys), error(ys.error) {
-        if (error.is_error()) return;
-        if (known_xs) {
-            read_variables(*known_xs);
-        } else {
-            xs = number_table(1, ys.numbers.size());
-            std::iota(xs.numbers.begin(), xs.numbers.end(), 1);
+    void add(const grid& known_ys, const grid& known_xs) {
+        const number_table ys(known_ys);
+        const number_table xs =
+            has_xs ? variables_in(known_xs, observations) : counting(sums.of(0).count(), ys.numbers.size());
+        if (!y_error.is_error()) y_error = ys.error;
+        if (!x_error.is_error()) x_error = xs.error;
+        if (y_error.is_error() || x_error.is_error()) return;
+        std::vector<double> observation(sums.size());
+        for (std::size_t index = 0; const double y : ys.numbers) {
+            for (std::size_t variable = 0; variable < xs.rows; ++variable)
+                observation[variable] = xs.row(variable)[index];
+            observation.back() = shape == curve::line ? y : std::log(y);
+            are_positive = are_positive && y > 0;
+            sums.add(observation);
+            ++index;
         }
-        if (shape == curve::line || error.is_error()) return;
-        if (std::ranges::min(ys.numbers) <= 0) error = error_code::num;
-        for (double& y : ys.numbers) y = std::log(y);
     }
 
-private:
-    void read_variables(const grid& cells) {
-        const bool is_same_height = cells.rows() == ys.rows, is_same_width = cells.columns() == ys.columns;
-        if (is_same_height && !is_same_width && ys.columns == 1) observations = axis::rows;
-        if (is_same_width && !is_same_height && ys.rows == 1) observations = axis::columns;
-        xs = variables_in(cells, observations);
-        const bool is_matched = observations || (is_same_height && is_same_width);
-        error = is_matched || is_lone_error(cells) ? xs.error : error_code::ref;
+    cell error() const {
+        if (y_error.is_error() || x_error.is_error()) return y_error.is_error() ? y_error : x_error;
+        return shape == curve::line || are_positive ? cell() : error_code::num;
     }
+    std::size_t bytes_held() const { return sums.bytes_held(); }
 };
+
+observer observe(const context& here, const grid& ys, const std::optional<grid>& known_xs, curve shape) {
+    const grid xs = known_xs.value_or(ys);
+    const bool is_same_height = xs.rows() == ys.rows(), is_same_width = xs.columns() == ys.columns();
+    std::optional<axis> observations;
+    if (is_same_height && !is_same_width && ys.columns() == 1) observations = axis::rows;
+    if (is_same_width && !is_same_height && ys.rows() == 1) observations = axis::columns;
+    const std::size_t variables = observations ? line_count(xs, across(*observations)) : 1;
+    const bool is_matched = observations || (is_same_height && is_same_width);
+    if (!is_matched || variables > most_variables) {
+        const cell error = is_lone_error(xs) ? xs[0] : is_matched ? error_code::num : error_code::ref;
+        return {.sums = cross_products(1), .y_error = number_table(ys).error, .x_error = error};
+    }
+    const observer empty{shape, known_xs.has_value(), observations, cross_products(variables + 1)};
+    return accumulated(here, empty, (shape == curve::line ? 1 : 0) | (known_xs ? 2 : 0), ys, xs);
+}
 
 /// The four rows below the coefficients.
 void write_statistics(matrix& result, const least_squares& fit, bool has_intercept) {
@@ -75,10 +107,11 @@ void write_statistics(matrix& result, const least_squares& fit, bool has_interce
 }
 
 template <curve Curve>
-operand estimate(grid known_ys, std::optional<grid> known_xs, std::optional<bool> constant, bool has_statistics) {
-    known_data data(known_ys, known_xs, Curve);
-    if (data.error.is_error()) return data.error;
-    const least_squares fit(std::move(data.xs), std::move(data.ys.numbers), constant.value_or(true));
+operand estimate(context& here, grid known_ys, std::optional<grid> known_xs, std::optional<bool> constant,
+                 bool has_statistics) {
+    const observer data = observe(here, known_ys, known_xs, Curve);
+    if (data.error().is_error()) return data.error();
+    const least_squares fit(data.sums, constant.value_or(true));
     matrix result(has_statistics ? 5 : 1, fit.slopes.size() + 1, error_code::na);
     std::transform(fit.slopes.rbegin(), fit.slopes.rend(), result.cells.begin(), unlogged<Curve>);
     result.at(0, fit.slopes.size()) = unlogged<Curve>(fit.intercept);
@@ -93,9 +126,9 @@ struct fitted_curve {
     std::optional<axis> observations;
     cell error;
 
-    fitted_curve(known_data data, bool has_intercept) : observations(data.observations), error(data.error) {
+    fitted_curve(const observer& data, bool has_intercept) : observations(data.observations), error(data.error()) {
         if (error.is_error()) return;
-        const least_squares fit(std::move(data.xs), std::move(data.ys.numbers), has_intercept);
+        const least_squares fit(data.sums, has_intercept);
         slopes = fit.slopes;
         intercept = fit.intercept;
     }
@@ -106,13 +139,13 @@ template <curve Curve>
 operand predict(context& here, grid known_ys, std::optional<grid> known_xs, std::optional<grid> new_xs,
                 std::optional<bool> constant) {
     const bool has_intercept = constant.value_or(true);
-    const auto data = [&] { return known_data(known_ys, known_xs, Curve); };
+    const auto build = [&] { return fitted_curve(observe(here, known_ys, known_xs, Curve), has_intercept); };
     const std::uint64_t options = (Curve == curve::line ? 1 : 0) | (has_intercept ? 2 : 0) | (known_xs ? 4 : 0);
-    const auto kept = recall_pair<fitted_curve>(here, known_ys, known_xs.value_or(known_ys), options,
-                                                [&] { return fitted_curve(data(), has_intercept); });
+    const auto kept = recall_or_build<fitted_curve>(here, options, build, known_ys, known_xs.value_or(known_ys));
     const fitted_curve& fit = *kept;
     if (fit.error.is_error()) return fit.error;
-    const number_table points = new_xs ? variables_in(*new_xs, fit.observations) : data().xs;
+    const std::optional<grid> xs = new_xs ? new_xs : known_xs;
+    const number_table points = xs ? variables_in(*xs, fit.observations) : counting(0, known_ys.size());
     if (points.error.is_error()) return points.error;
     if (points.rows != fit.slopes.size()) return error_code::ref;
     const grid shape = new_xs.value_or(known_ys);

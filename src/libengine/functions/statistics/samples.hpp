@@ -1,9 +1,9 @@
-// Lists of numbers, alone or in pairs, and their moments.
+// Lists of numbers, alone or in pairs.
 #pragma once
 
 #include <numeric>
 
-#include "functions/numbers.hpp"
+#include "functions/ranges/accumulated.hpp"
 
 namespace filldown {
 
@@ -11,31 +11,38 @@ inline double mean_of(std::span<const double> numbers) {
     return std::accumulate(numbers.begin(), numbers.end(), 0.0) / static_cast<double>(numbers.size());
 }
 
-/// The total of `term(number)`, added in order.
-template <class Term>
-double sum_over(std::span<const double> numbers, Term term) {
-    double total = 0;
-    for (const double number : numbers) total += term(number);
-    return total;
+/// The first error in each of two arrays, or blanks.
+struct error_pair {
+    cell left, right;
+
+    cell first() const { return left.is_error() ? left : right; }
+};
+
+/// Passes the places at which two arrays of one size both hold a number, and notes their errors.
+void visit_pairs(const grid& first, const grid& second, error_pair& errors, function_ref<void(double, double)> visit);
+
+/// Why two arrays cannot be paired, or a blank.
+cell failure_to_pair(const grid& first, const grid& second);
+
+/// Makes an accumulator of a measure that has `add(double, double)`.
+template <class Measure>
+struct over_pairs {
+    Measure measure;
+    error_pair errors;
+
+    void add(const grid& first, const grid& second) {
+        visit_pairs(first, second, errors, [&](double left, double right) { measure.add(left, right); });
+    }
+    /// The first in either array; #N/A if their sizes differ; otherwise a blank.
+    cell error() const { return errors.first(); }
+};
+
+template <class Measure>
+over_pairs<Measure> measure_pairs(const context& here, const grid& first, const grid& second) {
+    const cell failure = failure_to_pair(first, second);
+    if (failure.is_error()) return {{}, {failure}};
+    return accumulated(here, over_pairs<Measure>{}, 0, first, second);
 }
-
-struct moments {
-    double count = 0, mean = 0;
-    double squares = 0;  ///< Of the distances from the mean. It is exactly 0 if the numbers are all the same.
-
-    moments() = default;
-    explicit moments(std::span<const double> numbers);
-
-    double sample_variance() const { return squares / (count - 1); }
-};
-
-/// The places at which two arrays both hold a number.
-struct number_pairs {
-    std::vector<double> first, second;
-    cell error;  ///< The first in either array; #N/A if their sizes differ; otherwise a blank.
-};
-
-number_pairs collect_pairs(const grid& first, const grid& second);
 
 /// Calls a function of the table, such as a distribution, with numbers.
 cell call_with(context& here, std::string_view name, std::initializer_list<operand> arguments);

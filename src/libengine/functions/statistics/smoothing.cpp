@@ -4,6 +4,7 @@
 #include <boost/math/tools/minima.hpp>
 #include <cmath>
 
+#include "functions/statistics/moments.hpp"
 #include "functions/statistics/samples.hpp"
 
 namespace filldown {
@@ -15,7 +16,7 @@ constexpr int search_rounds = 4, search_bits = 12;
 constexpr double least_likeness = 0.3;
 
 std::vector<double> without_trend(std::span<const double> series) {
-    const double mean = moments(series).mean, count = static_cast<double>(series.size());
+    const double mean = moments(series).mean(), count = static_cast<double>(series.size());
     const auto centred = [&](std::size_t index) { return static_cast<double>(index) - (count - 1) / 2; };
     double slope = 0;
     for (std::size_t index = 0; index < series.size(); ++index) slope += centred(index) * (series[index] - mean);
@@ -34,7 +35,7 @@ std::size_t detect_season(std::span<const double> series) {
     const auto products_at = [&](std::size_t lag) {
         return std::transform_reduce(rest.begin() + static_cast<std::ptrdiff_t>(lag), rest.end(), rest.begin(), 0.0);
     };
-    if (products_at(0) <= 1e-20 * moments(series).squares) return 0;
+    if (products_at(0) <= 1e-20 * moments(series).squares()) return 0;
     std::size_t best = 0;
     double best_products = least_likeness * products_at(0);
     // Neighbours are alike in any smooth series, so a peak counts only after the likeness has once turned negative.
@@ -86,7 +87,7 @@ void smoothing_model::smooth(std::span<const double> series) {
 }
 
 double smoothing_model::mean_squared_error() const {
-    return sum_over(errors, [](double error) { return error * error; }) / static_cast<double>(errors.size());
+    return std::inner_product(errors.begin(), errors.end(), errors.begin(), 0.0) / static_cast<double>(errors.size());
 }
 
 double smoothing_model::forecast(double ahead) const {

@@ -1,11 +1,13 @@
 // SUBTOTAL and AGGREGATE, which pass some of their cells on to another function.
 #include "functions/statistics/subtotals.hpp"
 
+#include "functions/aggregate.hpp"
 #include "functions/arrays/lines.hpp"
 #include "functions/host.hpp"
 #include "functions/interpreter.hpp"
-#include "functions/statistics/recall_pair.hpp"
-#include "plan/run_planner.hpp"
+#include "functions/ranges/accumulated.hpp"
+#include "plan/ranges/plans.hpp"
+#include "plan/ranges/range_argument.hpp"
 #include "workbook/book.hpp"
 
 namespace filldown {
@@ -37,28 +39,27 @@ std::vector<area> skipped_areas(const context& here, const area& cells, skipping
     return skipped;
 }
 
-bool holds_errors(context& here, const grid& cells) {
-    struct finding {
-        bool has_error = false;
-        std::size_t bytes_held() const { return 0; }
-    };
-    const auto look = [&] {
-        finding found;
-        cells.scan([&](std::span<const cell> stretch, std::size_t /*first*/) {
-            found.has_error = std::ranges::any_of(stretch, &cell::is_error);
-            return !found.has_error;
-        });
-        return found;
-    };
-    return recall_pair<finding>(here, cells, cells, 0, look)->has_error;
+struct error_search {
+    bool found = false;
+
+    void add(const grid& cells) { found = found || first_error(cells).is_error(); }
+};
+
+/// Without the blanks below and to the right, unless they decide how a spread is computed.
+grid trimmed(const grid& cells) {
+    const std::size_t rows = std::max(cells.used_rows(), std::min(cells.rows(), longest_ordered_window + 1));
+    const std::size_t columns =
+        std::max(cells.used_columns(), std::min(cells.columns(), longest_ordered_window / rows + 1));
+    return cells.part(0, 0, rows, columns);
 }
 
 /// The cells that count, with blanks for the rest. A range that loses nothing stays one, and so keeps its fast paths.
 operand remaining(context& here, const grid& given, skipping skips) {
     const area* cells = given.cells();
     const std::vector<area> skipped = cells != nullptr ? skipped_areas(here, *cells, skips) : std::vector<area>();
-    if (cells != nullptr && skipped.empty() && !(skips.errors && holds_errors(here, given))) return *cells;
-    const grid used = used_part(given);
+    if (cells != nullptr && skipped.empty() && !(skips.errors && accumulated(here, error_search(), 0, given).found))
+        return *cells;
+    const grid used = trimmed(given);
     if (!fits_array(used)) return error_code::num;
     matrix kept = used.to_matrix();
     for (const area& each : skipped) {
@@ -116,7 +117,7 @@ std::optional<subtotal_kind> aggregate_numbered(std::int64_t number, std::int64_
                           .errors = (options & 2) != 0}};
 }
 
-operand aggregate(context& here, std::int64_t number, std::int64_t options, rest given) {
+operand aggregate_by_number(context& here, std::int64_t number, std::int64_t options, rest given) {
     const std::optional<subtotal_kind> kind = aggregate_numbered(number, options);
     if (!kind) return error_code::value;
     if (number < first_with_k) return delegate(here, number, given, kind->skips);
@@ -131,32 +132,36 @@ std::int64_t fixed_number(run_planner& planner, const expression& argument) {
     return is_small ? static_cast<std::int64_t>(given->number()) : -1;
 }
 
-bool may_hold_errors(run_planner& planner, const area& cells) {
-    const grid used = used_part(grid(planner.here().workbook, cells));
-    for (std::size_t index = 0; index < cells.columns(); ++index) {
-        const std::optional<slice> column = planner.column(cells.part(0, index, used.rows(), 1));
-        if (!column || std::ranges::any_of(column->cells(), &cell::is_error)) return true;
-    }
-    return false;
+/// The range, or an array in its place with blanks for the cells that are passed over.
+plans::range_argument without_skipped(run_planner& planner, const plans::range_argument& range, skipping skips) {
+    const bool is_whole =
+        !range.is_array() && !skips.errors && skipped_areas(planner.here(), range.reached(), skips).empty();
+    if (is_whole) return range;
+    const operand kept = remaining(planner.here(), range.reached_cells(), skips);
+    if (kept.as_area() != nullptr) return range;
+    if (kept.as_matrix() == nullptr || kept.as_matrix()->columns < range.width()) throw plans::not_available();
+    return range.over(kept);
 }
 
-bool may_lose_cells(run_planner& planner, const expression& argument, skipping skips) {
-    const std::optional<moving_area> range =
-        argument.kind == expression_kind::reference ? planner.range_of(argument) : std::nullopt;
-    if (!range) return true;
-    area swept = range->first;
-    if (range->bottom_moves) swept.last_row += static_cast<std::int32_t>(planner.rows()) - 1;
-    return !skipped_areas(planner.here(), swept, skips).empty() || (skips.errors && may_hold_errors(planner, swept));
-}
-
-/// Where nothing is skipped, a run is one of the plain function, with its running and sliding forms.
+/// A run is one of the plain function, with its running and sliding forms.
 std::optional<term> plan_plain(run_planner& planner, std::optional<subtotal_kind> kind,
                                std::span<const expression> given) {
-    if (!kind || kind->number >= first_with_k) return std::nullopt;
+    if (!kind) return std::nullopt;
     const function& plain = function_named(delegates[kind->number - 1]);
-    const auto loses_cells = [&](const expression& each) { return may_lose_cells(planner, each, kind->skips); };
-    if (plain.plan == nullptr || std::ranges::any_of(given, loses_cells)) return std::nullopt;
-    return plain.plan(planner, expression::call(plain, {given.begin(), given.end()}));
+    const bool has_k = kind->number >= first_with_k;
+    if (has_k && given.size() != 2) return std::nullopt;
+    return plans::if_available([&]() -> std::optional<term> {
+        std::vector<plans::range_argument> ranges;
+        for (const expression& each : has_k ? given.first(1) : given) {
+            const auto range = plans::range_argument::of(planner, each);
+            if (!range || (range->is_array() && !has_k)) return std::nullopt;
+            ranges.push_back(without_skipped(planner, *range, kind->skips));
+        }
+        if (const auto* folded = aggregate_of(plain)) return plans::aggregate_ranges(planner, *folded, ranges);
+        if (plain.plan != plans::order_call || ranges.size() > 1) return std::nullopt;
+        const expression* k = &given.back();
+        return plans::order_in_range(planner, plain, ranges[0], {&k, has_k ? 1U : 0U});
+    });
 }
 
 std::optional<term> plan_subtotal(run_planner& planner, const expression& call) {
@@ -175,8 +180,8 @@ constexpr function rows[] = {
                    "An aggregate that skips other subtotals and filtered rows.")
         .giving(result_kind::number)
         .planned_by(plan_subtotal),
-    host<aggregate>("AGGREGATE", "function_num, options, ref1, [ref2], ...",
-                    "An aggregate that can skip errors and hidden rows.")
+    host<aggregate_by_number>("AGGREGATE", "function_num, options, ref1, [ref2], ...",
+                              "An aggregate that can skip errors and hidden rows.")
         .over_arrays()
         .planned_by(plan_aggregate),
 };

@@ -1,4 +1,5 @@
 // Plans SUM and its kind: each argument becomes single cells, which fuse into the lane program, or a window.
+#include "lanes/scalar_folds.hpp"
 #include "plan/ranges/plans.hpp"
 #include "plan/ranges/range_argument.hpp"
 #include "plan/ranges/windows.hpp"
@@ -24,12 +25,10 @@ public:
         return value.has_value();
     }
 
-    std::vector<part> parts;
-
-private:
     void add_range(const range_argument& range) {
         const std::size_t size = range.height() * range.width();
-        if (range.place().slides() && (is_small(range) || (size <= longest_ordered_window && !is_available(range)))) {
+        const bool slides_on_sheet = range.place().slides() && !range.is_array();
+        if (slides_on_sheet && (is_small(range) || (size <= longest_ordered_window && !is_available(range)))) {
             add_moving_cells(range.place().first);
         } else if (range.is_fixed() && size <= most_fused_rows) {
             const slice values = range.cells(range.height());
@@ -39,6 +38,9 @@ private:
         }
     }
 
+    std::vector<part> parts;
+
+private:
     static bool is_small(const range_argument& range) {
         return range.height() <= most_fused_rows && range.height() * range.width() <= most_fused_cells;
     }
@@ -70,7 +72,7 @@ private:
         }
         if (may_refer) return referred_cell(argument);
         const std::optional<term> direct = planner_.value_of(argument);
-        return direct ? std::optional(coerced({&planner_, *direct})) : std::nullopt;
+        return direct ? std::optional(lazy{&planner_, rule_(planner_, *direct)}) : std::nullopt;
     }
 
     /// `value_of` would do for one cell only, since it may take a larger range by implicit intersection.
@@ -89,19 +91,19 @@ private:
                                                                               : std::nullopt;
     }
 
-    lazy coerced(lazy direct) const {
-        if (rule_ == direct_rule::logical) {
-            const lazy truth = direct.coerced(parameter::logical);
-            return direct.may_be(value_type::text) ? pick(same(direct, empty_text), direct, truth) : truth;
-        }
-        const lazy number = direct.coerced(parameter::number);
-        const bool keeps_blank = rule_ == direct_rule::number_unless_blank && direct.may_be(value_type::blank);
-        return keeps_blank ? pick(same(direct, cell()), direct, number) : number;
-    }
-
     run_planner& planner_;
     direct_rule rule_;
 };
+
+void write_running_sums(std::span<const cell> values, std::span<cell> totals) {
+    folding<fold_kind::sum> fold;
+    cell last;
+    for (std::size_t row = 0; row < values.size(); ++row) {
+        fold.add(values[row]);
+        if (values[row].is_number()) last = values[row];
+        totals[row] = cell::from_bits(scalar::snapped_sum(fold.state().bits(), last.bits()).held);
+    }
+}
 
 /// A running total beside its numbers is written straight into the run's cells.
 std::optional<term> running_in_place(run_planner& planner, const expression& call, const aggregate& kind,
@@ -109,10 +111,13 @@ std::optional<term> running_in_place(run_planner& planner, const expression& cal
     const windowed* range = std::get_if<windowed>(&only);
     const bool is_beside = range != nullptr && range->rows.first.is_fixed() && range->reads.in_first_row == 1 &&
                            range->reads.growth == 1 && range->values.count == planner.rows();
-    if (!is_beside || &kind != &aggregates::sum || !range->values.cells().front().is_number()) return std::nullopt;
+    if (!is_beside || &kind != &aggregates::snapped_sum) return std::nullopt;
     const std::optional<slice> cells = planner.destination(call);
     if (!cells) return std::nullopt;
-    fold_running(planner, fold_kind::sum, range->values, *cells);
+    planner.note("one running fold down the range, which only the CPU does");
+    const std::span<cell> totals = cells->edit();
+    write_running_sums(range->values.cells(), totals);
+    cells->storage->add_types(type_set(value_type::number) | totals.back().type());
     return planner.load(*cells);
 }
 
@@ -130,6 +135,13 @@ std::optional<term> aggregate_call(run_planner& planner, const expression& call)
             return stored;
         return aggregate_parts(planner, kind, std::move(reader.parts));
     });
+}
+
+std::optional<term> aggregate_ranges(run_planner& planner, const aggregate& kind,
+                                     std::span<const range_argument> ranges) {
+    argument_reader reader(planner, kind.direct);
+    for (const range_argument& range : ranges) reader.add_range(range);
+    return aggregate_parts(planner, kind, std::move(reader.parts));
 }
 
 }  // namespace filldown::plans

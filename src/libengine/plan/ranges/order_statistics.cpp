@@ -119,28 +119,39 @@ private:
     lazy numbers_, count_;
 };
 
-std::optional<lazy> argument_of(run_planner& planner, const expression& call, std::size_t index, parameter kind) {
-    if (index >= call.operands.size()) return constant(planner, call.callee->defaults[index]).coerced(kind);
-    const std::optional<term> value = planner.value_of(call.operands[index]);
-    return value ? std::optional(lazy{&planner, *value}.coerced(kind)) : std::nullopt;
+const order_statistic& statistic_of(const function& callee) {
+    return *static_cast<const order_statistic*>(callee.user_data);
 }
 
 }  // namespace
 
+std::optional<term> order_in_range(run_planner& planner, const function& callee, const range_argument& range,
+                                   std::span<const expression* const> others) {
+    const order_statistic statistic = statistic_of(callee);
+    if (statistic.kind == order_statistic::measure::median && !others.empty()) return std::nullopt;
+    if (!range.is_fixed() && extent::of(range.rows()).most(planner.rows()) <= most_sorted_by_row) return std::nullopt;
+    const auto other = [&](std::size_t index, parameter kind) -> std::optional<lazy> {
+        const std::optional<term> value =
+            index < others.size() ? planner.value_of(*others[index]) : planner.constant(callee.defaults[index + 1]);
+        return value ? std::optional(lazy{&planner, *value}.coerced(kind)) : std::nullopt;
+    };
+    const bool is_rank = statistic.range_index() == 1;
+    const std::optional<lazy> first = other(0, parameter::number);
+    const std::optional<lazy> second = other(1, is_rank ? parameter::logical : parameter::number);
+    if (!first || !second) return std::nullopt;
+    const auto from = [&](const auto& numbers) { return compute(statistic, numbers, *first, *second); };
+    return range.is_fixed() ? from(fixed_numbers(planner, range)) : from(moving_numbers(planner, range));
+}
+
 std::optional<term> order_call(run_planner& planner, const expression& call) {
     return if_available([&]() -> std::optional<term> {
-        const order_statistic statistic = *static_cast<const order_statistic*>(call.callee->user_data);
-        if (statistic.kind == order_statistic::measure::median && call.operands.size() > 1) return std::nullopt;
-        const bool is_rank = statistic.range_index() == 1;
-        const std::optional<range_argument> range = range_argument::of(planner, call.operands[statistic.range_index()]);
-        if (!range || (!range->is_fixed() && extent::of(range->rows()).most(planner.rows()) <= most_sorted_by_row))
-            return std::nullopt;
-        const std::optional<lazy> first = argument_of(planner, call, is_rank ? 0 : 1, parameter::number);
-        const std::optional<lazy> second =
-            argument_of(planner, call, 2, is_rank ? parameter::logical : parameter::number);
-        if (!first || !second) return std::nullopt;
-        const auto from = [&](const auto& numbers) { return compute(statistic, numbers, *first, *second); };
-        return range->is_fixed() ? from(fixed_numbers(planner, *range)) : from(moving_numbers(planner, *range));
+        const expression& list = call.operands[statistic_of(*call.callee).range_index()];
+        std::vector<const expression*> others;
+        for (const expression& each : call.operands) {
+            if (&each != &list) others.push_back(&each);
+        }
+        const std::optional<range_argument> range = range_argument::of(planner, list);
+        return range ? order_in_range(planner, *call.callee, *range, others) : std::nullopt;
     });
 }
 

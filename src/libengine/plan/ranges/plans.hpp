@@ -6,7 +6,13 @@
 #include "functions/function.hpp"
 #include "plan/term.hpp"
 
+namespace filldown {
+struct aggregate;
+}
+
 namespace filldown::plans {
+
+class range_argument;
 
 /// Any function that `aggregate_of` knows.
 std::optional<term> aggregate_call(run_planner& planner, const expression& call);
@@ -26,5 +32,12 @@ std::optional<term> index(run_planner& planner, const expression& call);
 
 /// RANK and its kind, with the statistic as the row's `user_data`.
 std::optional<term> order_call(run_planner& planner, const expression& call);
+
+// The same for ranges that the caller has made ready. They may throw `not_available`.
+std::optional<term> aggregate_ranges(run_planner& planner, const aggregate& kind,
+                                     std::span<const range_argument> ranges);
+/// `others` are the function's arguments but for its range.
+std::optional<term> order_in_range(run_planner& planner, const function& callee, const range_argument& range,
+                                   std::span<const expression* const> others);
 
 }  // namespace filldown::plans

@@ -71,9 +71,25 @@ range_argument range_argument::part(std::size_t row, std::size_t column, std::si
 std::size_t range_argument::rows_reached() const { return height() + (place_.bottom_moves ? planner_->rows() - 1 : 0); }
 
 std::size_t range_argument::used_rows() const {
-    if (is_array()) return height();
+    if (is_array()) return std::min(rows_reached(), array_.as_matrix()->rows - place_.first.first_row);
     // Cells that are still to be computed have been reserved, so they count.
     return std::max<std::size_t>(grid(planner_->here().workbook, reached()).used_rows(), 1);
+}
+
+grid range_argument::reached_cells() const {
+    if (is_array()) return *array_.as_matrix();
+    const grid all(planner_->here().workbook, reached());
+    for (std::size_t index = 0, rows = used_rows(); index < all.used_columns(); ++index) {
+        if (!planner_->column(place_.first.part(0, index, rows, 1))) throw not_available();
+    }
+    return all;
+}
+
+range_argument range_argument::over(operand array) const {
+    range_argument moved = *this;
+    moved.place_.first = area().part(0, 0, height(), width());
+    moved.array_ = std::move(array);
+    return moved;
 }
 
 void range_argument::add_column(const area& cells, std::vector<slice>& pieces) const {

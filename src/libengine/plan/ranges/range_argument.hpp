@@ -38,6 +38,13 @@ public:
     slice cells(std::size_t rows) const;
     slice cells() const { return cells(used_rows()); }
 
+    /// All that the run reads.
+    area reached() const { return place_.first.part(0, 0, rows_reached(), width()); }
+    /// Throws `not_available` unless they are computed.
+    grid reached_cells() const;
+    /// One that moves in the same way over an array, which stands for `reached_cells` down to any row.
+    range_argument over(operand array) const;
+
     /// The part of `cells` that each row of the run reads.
     window rows() const;
 
@@ -51,7 +58,6 @@ public:
 
 private:
     range_argument part(std::size_t row, std::size_t column, std::size_t height, std::size_t width) const;
-    area reached() const { return place_.first.part(0, 0, rows_reached(), width()); }
     std::uint64_t cache_variant(plan_product variant) const;
     slice cells_by_column(std::size_t rows) const;
     void add_column(const area& cells, std::vector<slice>& pieces) const;

@@ -168,6 +168,35 @@ std::optional<lazy> spread_of(run_planner& planner, spread_kind kind, std::span<
     return by_extent(planner, reads, in_two_passes, call(finish_spread(kind), {*scatter, count * degrees}));
 }
 
+/// Whether the last cell of a part is always a number, or else an error.
+bool ends_in_number(run_planner& planner, const part& given) {
+    const windowed* range = std::get_if<windowed>(&given);
+    if (range == nullptr) return planner.types(as_lazy(planner, given)).within(number_or_error);
+    const bool is_never_empty =
+        !range->rows.end.listed && range->rows.first.at(planner.rows() - 1) < range->values.count;
+    return is_never_empty && range->values.types().within(number_or_error);
+}
+
+/// The last number of a part if it has any, and otherwise something else.
+lazy last_of(run_planner& planner, const part& given) {
+    const windowed* range = std::get_if<windowed>(&given);
+    if (range == nullptr) return as_lazy(planner, given);
+    if (ends_in_number(planner, given)) return last_before(planner, range->values, range->rows.end, {});
+    const auto place_if_number = [](lazy value) { return pick(is_number(value), row_index(*value.planner), -1); };
+    const slice places = transformed(planner, range->values, place_if_number);
+    const lazy latest = load(planner, fold_windows(planner, fold_kind::maximum, places, range->rows));
+    return gather(range->values, call("last step", {-1, latest}));
+}
+
+/// In a row that holds an error, it may be anything.
+lazy last_number(run_planner& planner, std::span<const part> parts) {
+    std::size_t first = parts.size() - 1;
+    while (first > 0 && !ends_in_number(planner, parts[first])) --first;
+    lazy last = last_of(planner, parts[first]);
+    for (const part& each : parts.subspan(first + 1)) last = call("last step", {last, last_of(planner, each)});
+    return last;
+}
+
 part prepared(run_planner& planner, const lane_name& prepare, part given) {
     const auto of_each = [&](lazy value) { return call(*prepare, {value}); };
     if (const cell* fixed = std::get_if<cell>(&given)) return prepare(*fixed);
@@ -264,6 +293,7 @@ std::optional<lazy> aggregate_parts(run_planner& planner, const aggregate& kind,
     const lazy nothing = constant(planner, {});
     const std::optional<lazy> state = kind.fold ? fold_parts(planner, *kind.fold, parts) : nothing;
     if (!state) return std::nullopt;
+    if (kind.needs_last) return call(*kind.finish, {*state, last_number(planner, parts)});
     return call(*kind.finish, {*state, kind.needs_count ? count_numbers(planner, parts) : constant(planner, 0)});
 }
 
