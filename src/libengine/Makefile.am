@@ -103,6 +103,7 @@ libfilldown_la_SOURCES = \
 	src/libengine/formula/stored_name.cpp \
 	src/libengine/formula/structured_reference.cpp \
 	src/libengine/formula/structured_reference.hpp \
+	src/libengine/formula/symbol_index.hpp \
 	src/libengine/formula/symbols.cpp \
 	src/libengine/formula/symbols.hpp \
 	src/libengine/formula/token_cursor.cpp \

@@ -13,6 +13,8 @@ inline constexpr std::int32_t excel_rows = 1 << 20;
 inline constexpr std::int32_t excel_columns = 1 << 14;
 /// A table from CSV or from memory may be taller than a sheet of Excel.
 inline constexpr std::int32_t most_rows = 2'000'000'000;
+/// What a `reference` has room for.
+inline constexpr std::int32_t most_sheets = 0x7FFF;
 
 struct address {
     std::int32_t sheet = 0, row = 0, column = 0;

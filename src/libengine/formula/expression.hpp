@@ -10,7 +10,9 @@ namespace filldown {
 
 struct function;
 
-struct coordinate {
+/// Packed, as a `reference` is, since they are most of the memory of a formula that forms no run. So `index`
+/// must be copied, not bound to a C++ reference.
+struct [[gnu::packed]] coordinate {
     std::int32_t index = 0;  ///< A row or column if absolute; otherwise a distance from the formula's cell.
     bool absolute = false;
 
@@ -22,7 +24,7 @@ struct coordinate {
 struct reference {
     static constexpr std::int32_t own_sheet = -1;
 
-    std::int32_t first_sheet = own_sheet, last_sheet = own_sheet;
+    std::int32_t first_sheet : 16 = own_sheet, last_sheet : 16 = own_sheet;
     coordinate first_row, first_column, last_row, last_column;
 
     bool is_single() const { return first_sheet == last_sheet && first_row == last_row && first_column == last_column; }

@@ -55,7 +55,7 @@ std::optional<reference> resolver::cells(const written_cells& written, const qua
     reference target{where.first_sheet, where.last_sheet,      {0, true},
                      {0, true},         {row_limit - 1, true}, {excel_columns - 1, true}};
     if (written.first.row) {
-        if (std::max(written.first.row->index, written.last.row->index) >= row_limit) return std::nullopt;
+        if (written.first.row->index >= row_limit || written.last.row->index >= row_limit) return std::nullopt;
         target.first_row = relative_to(*written.first.row, origin_.row);
         target.last_row = relative_to(*written.last.row, origin_.row);
     }

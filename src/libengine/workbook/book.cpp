@@ -1,9 +1,13 @@
 // Sheets, and where references point in them.
 #include "workbook/book.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
+#include "filldown/failure.hpp"
 #include "formula/spelling.hpp"
+#include "formula/symbol_index.hpp"
 #include "functions/function.hpp"
 #include "workbook/range_cache.hpp"
 
@@ -23,11 +27,13 @@ column_store& sheet::column(std::int32_t column) {
     return columns[column];
 }
 
-book::book() : cache_(std::make_unique<range_cache>()) {}
+book::book() : cache_(std::make_unique<range_cache>()), symbols_(std::make_unique<symbol_index>()) {}
 
 book::~book() = default;
 
 std::int32_t book::add_sheet(std::string name) {
+    if (sheets.size() >= most_sheets)
+        throw usage_failure(fmt::format("a workbook may have at most {} sheets", most_sheets));
     sheets.push_back({.name = std::move(name)});
     return static_cast<std::int32_t>(sheets.size() - 1);
 }

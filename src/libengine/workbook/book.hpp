@@ -14,6 +14,7 @@
 namespace filldown {
 
 class range_cache;
+struct symbol_index;
 
 struct sheet {
     std::string name;
@@ -69,7 +70,7 @@ public:
     book_settings settings;
     mutable text_pool texts;
 
-    /// Returns its index.
+    /// Returns its index. Throws usage_failure past `most_sheets`.
     std::int32_t add_sheet(std::string name);
 
     cell get(address at) const {
@@ -88,9 +89,12 @@ public:
 
     /// Indexes and orders derived from ranges. Whoever changes cells that may have been read invalidates them there.
     range_cache& cache() const { return *cache_; }
+    /// For formula/symbols.hpp.
+    symbol_index& symbols() const { return *symbols_; }
 
 private:
     std::unique_ptr<range_cache> cache_;
+    std::unique_ptr<symbol_index> symbols_;
 };
 
 }  // namespace filldown

@@ -18,9 +18,8 @@ namespace {
 constexpr std::size_t least_garbage = 1 << 20;
 
 void check_limits(const area& cells) {
-    if (cells.sheet < most_sheets && cells.last_column < most_columns) return;
-    throw usage_failure(
-        fmt::format("a workbook may have at most {} sheets, and a table {} columns", most_sheets, most_columns));
+    if (cells.last_column < most_columns) return;
+    throw usage_failure(fmt::format("a table may have at most {} columns", most_columns));
 }
 
 }  // namespace
@@ -96,7 +95,6 @@ void calculation::load(std::span<sheet_feed> pieces) {
     std::vector<sheet_feed::contents*> contents;
     for (const sheet_feed& piece : pieces) contents.push_back(piece.contents_.get());
     const std::int32_t sheet = contents[0]->sheet;
-    check_limits({sheet});
     load_sheet(*state_, contents);
     for (sheet_feed& piece : pieces) piece = sheet_feed(state_->workbook, sheet);
     state_->workbook.cache().clear();

@@ -12,7 +12,7 @@
 namespace filldown {
 
 /// What a `column_key` has room for.
-inline constexpr std::int32_t most_sheets = 0xFFFF, most_columns = 0xFFFF;
+inline constexpr std::int32_t most_columns = 0xFFFF;
 
 /// Orders cells by sheet, then column, then row.
 constexpr std::uint64_t column_key(address at) {

@@ -24,8 +24,8 @@ public:
     void add(coordinate edge) {
         std::optional<span>& known = edge.absolute ? absolute_ : relative_;
         if (!known) known = {edge, edge};
-        known->first.index = std::min(known->first.index, edge.index);
-        known->second.index = std::max(known->second.index, edge.index);
+        if (edge.index < known->first.index) known->first = edge;
+        if (edge.index > known->second.index) known->second = edge;
     }
 
     /// From any cell, these together cover all that lies between the edges.
