@@ -133,6 +133,15 @@ holds test "$(cat stdout stderr)" = n,note,x
 (ulimit -f 100 && filldown eval long.csv -f x=A2 -o kept/out.csv 2>stderr)
 holds test $? = 1 && shows 'File too large' stderr
 
+# Long texts stream in little memory, and a lack of memory is an error like any other. AddressSanitizer needs terabytes.
+if (ulimit -v 700000 && filldown calc 1 --engine cpu) >/dev/null 2>&1; then
+    seq 0 40000 >short.csv
+    wordy=(eval short.csv --engine cpu --threads 2 --header-row 0 -f 'text=REPT("x",20000)&A2')
+    holds test "$(ulimit -v 700000 && filldown "${wordy[@]}" | wc -l)" = 40002
+    (ulimit -v 700000 && filldown "${wordy[@]}" -f 'n=ROWS([text])' -f 'm=LEN(B$2)' -o kept/out.csv 2>stderr)
+    holds test "$? $(cat stderr) $(ls -A kept) $(cat kept/out.csv)" = '1 filldown: out of memory out.csv before'
+fi
+
 # A signal comes while the program waits for the rest of its input, with some output written.
 # Tests that are started in the background inherit an ignored Ctrl-C.
 interruptible=(env --default-signal=INT "$program")
@@ -165,6 +174,11 @@ says 2 'needs -o OUTPUT, --get CELLS, or both' recalc book.xlsx
 says 2 'did you mean SUM?' recalc one.xlsx --set 'G1==SUMM(1)' -o one.xlsx && holds cmp one.xlsx two.xlsx
 says 2 'saved as .xlsx or .xlsm' recalc book.xlsx -o book.csv && holds test ! -e book.csv
 says 2 'more than 1073741824 cells' recalc book.xlsx --set XFD1048576=1 --get A:XFD
+printf 'item,mass\n,kg\nnut,1\nbolt,2\nTotal,3\n,\n* rounded\n' >untidy.csv
+says 0 'line 2: this looks like units' eval untidy.csv -f 'x=""' -o untidy.xlsx
+says 0 'row 2: this looks like units' eval untidy.xlsx -f y=1 && shows 'row 5: the last 2 rows' stderr
+prints '' eval untidy.xlsx -f 'y=SUM([mass])' --subheader-rows 1 --footer-rows 2 -o untidy.xlsx
+prints 'y /  / 3 / 3 /  / .' recalc untidy.xlsx --set D6=. --get D1:D6
 says 1 'not a workbook' check days.csv
 seq 0 1048576 >tall.csv
 says 1 'a sheet has 1048576 rows' eval tall.csv -f x=1 -o tall.xlsx && holds test ! -e tall.xlsx

@@ -1,6 +1,13 @@
 // Reading CSV as people save it, writing it so that text stays text, and output that is whole or absent.
+#include <fcntl.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+
 #include <catch2/catch.hpp>
 #include <filesystem>
+#include <future>
 #include <random>
 
 #include "csv_support.hpp"
@@ -62,6 +69,41 @@ TEST_CASE("what only looks like a title or a separator is data") {
                                    "a,b\nx;y;z,1\nu;v;w,2\n", "a,2025,2026\nx,1,2\n", "size,n\n5\" pipe,1\n"}) {
         CHECK(typed(text) == text);
     }
+}
+
+TEST_CASE("rows that are no data are pointed out, or left out") {
+    const std::string head = "name,mass\n", body = "Ann,2\nBo,3\n", clean = head + body;
+    CHECK_THAT(notes_on(head + ",kg\n" + body),
+               Contains("line 2: this looks like units") && Contains("--subheader-rows 1"));
+    CHECK(typed(head + "\n,kg\n\"a\nb\",c\n" + body, {.subheader_rows = 2}) == clean);
+    CHECK_THAT(typed(clean, {.subheader_rows = 3}), Contains("fewer rows"));
+    CHECK_THAT(notes_on(clean + "TOTAL:,5\n"), Contains("line 4: this looks like a row of totals"));
+    CHECK_THAT(notes_on(clean + "\n* estimated\n"), Contains("line 5: this looks like a footnote"));
+    const std::string footer = ",\nTotal mass,5\n,\nSource: scales, 2030\nAll in kg,\n";
+    CHECK_THAT(notes_on(clean + ",\nTotal mass,5\n,\nSource: scales, old\nAll in kg,\n"),
+               Contains("line 5: the last 3 rows"));
+    CHECK(typed(clean + footer, {.footer_rows = 3}) == clean);
+
+    const std::string joined = clean + "\uFEFF\"name\",mass\r\n" + head + "=Cy,4\n" + head;
+    CHECK_THAT(notes_on(joined), Contains("line 4: this repeats the header"));
+    for (const std::size_t bytes : {1, 20, 1000})
+        CHECK(typed(joined, {.batch_bytes = bytes, .piece_bytes = bytes}) == clean + "'=Cy,4\n");
+    for (const std::string& data : {head + "Ann,n/a\nBo,n/a\n", clean + "Cy Young,\n", "a,b,c\n1,n/a,3\n4,5,6\n"s,
+                                    "a\na\nit is late\nit is early\n"s, clean + "name,4\n"}) {
+        CHECK(notes_on(data).empty());
+    }
+}
+
+TEST_CASE("a few rows are read as those after them show") {
+    std::string text = "day\n03/04/2026\n";
+    for (int row = 0; row < 1000; ++row) text += "2026-01-01\n";
+    const memory_file input(text + "13/04/2026\n");
+    csv::source source(input.path(), {});
+    text_pool texts;
+    const table_rows first = source.read_rows({texts, {true}, 10});
+    CHECK(first.count < 20);
+    CHECK(first.columns[0].cells()[0] == cell(46115));
+    CHECK(first.count + source.read_rows({texts, {true}}).count == 1002);
 }
 
 TEST_CASE("short rows are filled, and long ones are refused") {
@@ -289,7 +331,21 @@ TEST_CASE("no column's name is empty or used twice") {
     CHECK(column_names(header) == std::vector<std::string>{"a", "Column2", "b_C_", "B_D", "b_C"});
 }
 
-TEST_CASE("an output file is whole or absent") {
+/// Has the calling thread's files behave as on a file system without O_TMPFILE, such as NFS.
+bool forbid_nameless_files() {
+    sock_filter steps[] = {
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(seccomp_data, nr)),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_openat, 0, 3),
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(seccomp_data, args[2])),
+        BPF_JUMP(BPF_JMP | BPF_JSET | BPF_K, O_TMPFILE & ~O_DIRECTORY, 0, 1),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EOPNOTSUPP),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+    };
+    const sock_fprog filter{std::size(steps), steps};
+    return prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 && prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter) == 0;
+}
+
+void check_output_files(bool may_be_nameless) {
     namespace fs = std::filesystem;
     std::string pattern = fs::temp_directory_path() / "filldown-XXXXXX";
     const fs::path folder = mkdtemp(pattern.data()), target = folder / "target", link = folder / "link";
@@ -300,6 +356,12 @@ TEST_CASE("an output file is whole or absent") {
     };
     output_file(target).write("lost");
     CHECK(fs::is_empty(folder));
+    {
+        const output_file interrupted(target);
+        CHECK((may_be_nameless || !fs::is_empty(folder)));
+        output_file::remove_unfinished();
+        CHECK(fs::is_empty(folder));
+    }
 
     fs::create_symlink("target", link);
     write(link, "first");
@@ -317,6 +379,14 @@ TEST_CASE("an output file is whole or absent") {
     CHECK_THROWS_WITH(write(folder, ""), Contains("Is a directory"));
     CHECK_THROWS_WITH(write("/dev/full", "x"), Contains("No space left"));
     fs::remove_all(folder);
+}
+
+TEST_CASE("an output file is whole or absent") {
+    check_output_files(true);
+    std::async(std::launch::async, [] {
+        REQUIRE(forbid_nameless_files());
+        check_output_files(false);
+    }).get();
 }
 
 }  // namespace

@@ -107,6 +107,11 @@ TEST_CASE("Names, tables, links and settings reach the formulas") {
     CHECK(workbook.formulas.problems().size() == 2);
     workbook.set("A1", 5);
     CHECK_THROWS_WITH(workbook.saved(), Contains("S!A1 names a column of the table T"));
+
+    parts["xl/t.xml"] = R"(<table displayName="T" ref="A1:A3" totalsRowCount="1"/>)";
+    opened with_totals(parts);
+    with_totals.set("A3", 5);
+    CHECK_THROWS_WITH(with_totals.saved(), Contains("S!A3 is in the totals row of the table T"));
 }
 
 TEST_CASE("Rows that a filter hides are told from other hidden rows") {

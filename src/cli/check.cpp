@@ -106,7 +106,7 @@ private:
 exit_status check_workbook(invocation& call) {
     const double tolerance = tolerance_option(call.given);
     std::optional<progress_bar> progress(std::in_place);
-    open_workbook opened(call, *progress);
+    open_workbook& opened = open_workbook::open(call, *progress);
     comparison values(opened, tolerance);
     const exit_status status = opened.recalculate();
     progress.reset();

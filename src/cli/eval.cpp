@@ -1,4 +1,5 @@
 // filldown eval
+#include <absl/strings/ascii.h>
 #include <fmt/core.h>
 #include <unistd.h>
 
@@ -8,6 +9,8 @@
 #include "cli/commands.hpp"
 #include "cli/formula_columns.hpp"
 #include "cli/table_files.hpp"
+#include "formula/lexer.hpp"
+#include "functions/function.hpp"
 #include "io/xlsx/source.hpp"
 #include "support/nearest_name.hpp"
 #include "value/collation.hpp"
@@ -17,6 +20,8 @@ namespace {
 
 /// These keep a chunk small where rows are short, formulas many, or the texts that they make long.
 constexpr std::size_t cells_in_chunk = 1 << 21, text_bytes_in_chunk = 8 << 20, rows_in_first_chunk = 1 << 17;
+/// Formulas that make text first show on a few rows how much they make.
+constexpr std::size_t rows_in_trial = 512;
 
 struct table_file {
     std::string name, path;
@@ -65,6 +70,29 @@ void check_text_columns(const arguments& given, const book& workbook) {
     }
 }
 
+bool may_make_text(const formula_column& added) {
+    lexer tokens(added.formula, excel_rows);
+    for (token found = tokens.next(); found.kind != token_kind::end; found = tokens.next()) {
+        if (found.kind == token_kind::ampersand) return true;
+        if (found.kind != token_kind::function) continue;
+        const function* called = find_function(absl::AsciiStrToUpper(std::string(without_prefixes(found.text))));
+        if (called != nullptr && (called->family == "Text" || called->result == result_kind::text)) return true;
+    }
+    return false;
+}
+
+/// A text that many rows share takes no room in the pool, but it does when it is written.
+std::size_t bytes_of_text_per_row(std::span<const slice> columns, const text_pool& texts) {
+    std::size_t bytes = 0;
+    for (const slice& column : columns) {
+        const auto last = column.cells().last(std::min(column.count, rows_in_trial));
+        std::size_t in_column = 0;
+        for (const cell value : last) in_column += value.is_text() ? texts.view(value).size() : 0;
+        bytes += in_column / last.size();
+    }
+    return bytes;
+}
+
 class evaluation {
 public:
     explicit evaluation(invocation& call)
@@ -72,6 +100,7 @@ public:
         std::vector<formula_column> added = read_formula_columns(call.given.values("formula"));
         std::vector<std::string> names(added.size());
         std::ranges::transform(added, names.begin(), &formula_column::name);
+        needs_trial_ = !call.explaining() && std::ranges::any_of(added, may_make_text);
         call.prepare(workbook_.settings);
         call.timed(phase::read, [&] { open_tables(); });
         check_text_columns(call.given, workbook_);
@@ -128,7 +157,7 @@ private:
         const auto unread = static_cast<std::size_t>(std::ranges::count(request.wanted, false));
         if (formulas_->can_stream()) {
             most_rows_in_chunk_ = cells_in_chunk / (workbook_.tables.front().cells.columns() - unread);
-            request.about_rows = std::min(most_rows_in_chunk_, rows_in_first_chunk);
+            request.about_rows = std::min(most_rows_in_chunk_, needs_trial_ ? rows_in_trial : rows_in_first_chunk);
         } else {
             formulas_->graph.settings.progress = [this](std::uint64_t done, std::uint64_t total) {
                 progress_.show("computing", done > 0 ? static_cast<double>(done) / static_cast<double>(total) : -1);
@@ -156,7 +185,9 @@ private:
         show("writing");
         if (!call_.explaining()) call_.timed(phase::write, [&] { sink_->write_rows(rows, workbook_.texts); });
         if (formulas_->can_stream()) {
-            const std::size_t text_per_row = (workbook_.texts.bytes_held() - text_bytes) / rows.count + 1;
+            const auto results = std::span(rows.columns).subspan(sources_.front()->header().size());
+            const std::size_t text_per_row = 1 + std::max((workbook_.texts.bytes_held() - text_bytes) / rows.count,
+                                                          bytes_of_text_per_row(results, workbook_.texts));
             request.about_rows = std::min(most_rows_in_chunk_, text_bytes_in_chunk / text_per_row + 1);
         }
         return rows.count;
@@ -192,7 +223,7 @@ private:
     std::unique_ptr<table_sink> sink_;
     std::size_t most_rows_in_chunk_ = 0;
     std::set<std::pair<std::int32_t, std::string>> problems_;
-    bool input_has_problems_ = false;
+    bool needs_trial_ = false, input_has_problems_ = false;
 };
 
 const command_entry entry({

@@ -142,6 +142,6 @@ command_entry::command_entry(command added) { commands().emplace(added.name, std
 }  // namespace filldown::cli
 
 int main(int count, char** typed) {
-    filldown::cli::handle_signals();
+    filldown::cli::handle_sudden_ends();
     return static_cast<int>(filldown::cli::run_reporting_failures(count, typed));
 }

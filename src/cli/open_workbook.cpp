@@ -51,6 +51,12 @@ bool note_problems(const book& cells, const calculation& formulas) {
     return !problems.empty();
 }
 
+open_workbook& open_workbook::open(invocation& call, progress_bar& progress) {
+    // Volatile, so that a leak checker finds the pointer. A program runs one command.
+    static auto* volatile const opened = new open_workbook(call, progress);
+    return *opened;
+}
+
 open_workbook::open_workbook(invocation& call, progress_bar& progress)
     : formulas(cells, call.engine().engines()), call_(call), progress_(progress) {
     call.prepare(cells.settings);

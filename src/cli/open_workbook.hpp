@@ -18,8 +18,9 @@ bool note_problems(const book& cells, const calculation& formulas);
 
 class open_workbook {
 public:
-    /// Reads the command's first operand, and makes the edits of --set.
-    open_workbook(invocation& call, progress_bar& progress);
+    /// Reads the command's first operand, and makes the edits of --set. It is left for the program's end to free, which
+    /// is far quicker than a destructor.
+    static open_workbook& open(invocation& call, progress_bar& progress);
 
     book cells;
     calculation formulas;
@@ -34,6 +35,7 @@ public:
     std::string formula_in(address at) const;
 
 private:
+    open_workbook(invocation& call, progress_bar& progress);
     void set(std::string_view assignment);
 
     invocation& call_;

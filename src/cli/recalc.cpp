@@ -45,7 +45,7 @@ exit_status recalculate(invocation& call) {
     if (path && !call.explaining()) output.emplace(*path);
 
     std::optional<progress_bar> progress(std::in_place);
-    open_workbook opened(call, *progress);
+    open_workbook& opened = open_workbook::open(call, *progress);
     if (path) opened.file.check_output(*path);
     const exit_status status = opened.recalculate();
     progress.reset();

@@ -42,7 +42,7 @@ public:
           samples_(call.given.number("samples", 1, most_rows)),
           writes_rows_(call.given.has("output") || !call.given.has("summary")),
           progress_(call.given.has("output") || !writes_rows_ || isatty(STDOUT_FILENO) == 0),
-          opened_(call, progress_) {
+          opened_(open_workbook::open(call, progress_)) {
         call.timed(phase::read, [&] {
             source_ = samples_ ? std::make_unique<sample_numbers>(*samples_)
                                : open_table(call, *call.given.value("scenarios"), table_role::main, progress_);
@@ -131,7 +131,7 @@ private:
     const std::optional<std::size_t> samples_;
     const bool writes_rows_;
     progress_bar progress_;
-    open_workbook opened_;
+    open_workbook& opened_;
     std::unique_ptr<table_source> source_;
     std::unique_ptr<table_sink> sink_;
     std::vector<std::size_t> input_columns_;

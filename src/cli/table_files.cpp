@@ -51,6 +51,7 @@ csv::read_options csv_reading(const arguments& given, table_role role) {
     if (role == table_role::main) {
         options.separator = separator_option(given, "separator");
         options.header_line = given.number("header-row", 0, excel_rows);
+        options.subheader_rows = given.number("subheader-rows", 0, 100);
         options.footer_rows = given.number("footer-rows", 0, excel_rows).value_or(0);
     }
     return options;
@@ -59,7 +60,7 @@ csv::read_options csv_reading(const arguments& given, table_role role) {
 std::unique_ptr<table_source> open_sheet(invocation& call, const std::string& path, table_role role) {
     const csv::read_options given = csv_reading(call.given, role);
     const xlsx::table_options options{role == table_role::main ? call.given.value("sheet") : std::nullopt,
-                                      given.header_line, given.footer_rows, note};
+                                      given.header_line, given.subheader_rows, given.footer_rows, note};
     book_settings settings;
     call.prepare(settings);
     auto table = std::make_unique<xlsx::source>(path, options, settings, call.engine().engines());
@@ -86,6 +87,7 @@ bool typed_as_dates(const csv::source& typed, std::size_t column, std::span<cons
 option_group csv_reading_options() {
     return {"Reading CSV (each is told from the file if it is not given)",
             {{"header-row", "N", "the line that holds the header; 0 if there is none"},
+             {"subheader-rows", "N", "leave out this many rows under the header, such as units"},
              {"footer-rows", "N", "leave out this many rows at the end, such as totals"},
              {"separator", "CHARACTER", "what stands between fields, such as ';' or tab"},
              {"encoding", "NAME", "such as utf-8, utf-16 or windows-1252"},

@@ -10,6 +10,7 @@
 #include <csignal>
 #include <cstdlib>
 #include <mutex>
+#include <new>
 #include <thread>
 
 #include "io/output_file.hpp"
@@ -40,6 +41,16 @@ void tidy_and_end(int signal) {
     std::raise(signal);
 }
 
+/// An exception would unwind through Abseil's tables, which a failed allocation leaves in a state that can crash.
+void end_for_lack_of_memory() {
+    static std::mutex first;
+    first.lock();
+    output_file::remove_unfinished();
+    erase_bar();
+    write_to_standard_error("filldown: out of memory\n");
+    _exit(EXIT_FAILURE);
+}
+
 bool terminal_can_erase() {
     const char* kind = std::getenv("TERM");
     return isatty(STDERR_FILENO) != 0 && (kind == nullptr || std::string_view(kind) != "dumb");
@@ -59,7 +70,8 @@ void note(std::string_view message) {
     write_to_standard_error(fmt::format("filldown: {}\n", message));
 }
 
-void handle_signals() {
+void handle_sudden_ends() {
+    std::set_new_handler(end_for_lack_of_memory);
     for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
         // Under nohup, an ignored signal has to stay so.
         if (std::signal(signal, tidy_and_end) == SIG_IGN) std::signal(signal, SIG_IGN);

@@ -13,8 +13,9 @@ void print(std::string_view text);
 /// Writes "filldown: MESSAGE" as a line of standard error, clear of any progress bar. Any thread may call it.
 void note(std::string_view message);
 
-/// Makes Ctrl-C and its like tidy up before they end the program, and makes failed writes errors instead of signals.
-void handle_signals();
+/// Makes Ctrl-C, its like and a lack of memory tidy up before they end the program, and makes failed writes errors
+/// instead of signals.
+void handle_sudden_ends();
 
 /// Shows on standard error that work goes on, if that is a terminal and the work is long. One may exist at a time.
 class progress_bar {

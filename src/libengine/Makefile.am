@@ -474,6 +474,8 @@ libfilldown_la_SOURCES = \
 	src/io/csv/text_input.hpp \
 	src/io/output_file.cpp \
 	src/io/output_file.hpp \
+	src/io/stray_rows.cpp \
+	src/io/stray_rows.hpp \
 	src/io/table.cpp \
 	src/io/table.hpp \
 	src/io/xlsx/area_sweep.cpp \

@@ -37,6 +37,14 @@ std::string column_spelling::about(const witness& field) const {
     return fmt::format("{}, line {}, column '{}': \"{}\"", file_, field.line, column_, field.text);
 }
 
+bool column_spelling::is_in_doubt() const {
+    const auto saw = [this](auto... clues) { return (seen.of(clues) || ...); };
+    const bool has_mark = options_.mark || saw(clue::decimal_point, clue::decimal_comma);
+    const bool has_order = options_.order || saw(clue::month_first, clue::day_first);
+    return (!has_mark && saw(clue::point_or_thousands, clue::comma_or_thousands, clue::digit_groups)) ||
+           (!has_order && seen.of(clue::either_order));
+}
+
 void column_spelling::settle(function_ref<const witnesses&()> table) {
     if (!options_.mark) settle_mark(table);
     if (!options_.order) settle_order(table);

@@ -33,6 +33,8 @@ public:
     /// Whether an option rules out a field that shows this, which is then text.
     bool rules_out(clue shown) const { return (ruled_out_ >> static_cast<unsigned>(shown) & 1) != 0; }
 
+    /// Whether some field can be read in two ways, and the column has yet to show which.
+    bool is_in_doubt() const;
     /// Decides what the rows so far need decided, for good. `table` gives the clues of every column's first rows, for
     /// a column that does not speak for itself. Throws failure if clues conflict, or if nothing settles an ambiguity.
     void settle(function_ref<const witnesses&()> table);

@@ -7,7 +7,6 @@
 
 #include "filldown/failure.hpp"
 #include "io/csv/field_value.hpp"
-#include "io/csv/records.hpp"
 #include "io/csv/spaces.hpp"
 #include "value/collation.hpp"
 
@@ -37,14 +36,10 @@ public:
 
     /// How many of a record's fields are filled, and how many of those are numbers, dates and the like.
     std::pair<std::size_t, std::size_t> census(std::size_t index) const {
-        std::size_t filled = 0, values = 0;
-        std::string scratch;
-        for (std::size_t field = 0; index < size && field < records[index].size(); ++field) {
-            const std::string_view said = trimmed(unquote(records[index][field], scratch));
-            filled += said.empty() ? 0 : 1;
-            values += said.empty() || read_field(said, {}).value.is_text() ? 0 : 1;
-        }
-        return {filled, values};
+        const plain_row row = index < size ? plain_row_of(records[index]) : plain_row();
+        const auto values = static_cast<std::size_t>(std::ranges::count_if(row, &plain_field::is_value));
+        const auto without_text = static_cast<std::size_t>(std::ranges::count(row, "", &plain_field::text));
+        return {row.size() - without_text + values, values};
     }
     bool has_values(std::size_t index) const { return census(index).second > 0; }
 
@@ -152,10 +147,44 @@ void read_header(layout& found, record names, std::size_t width, bool is_data) {
     }
 }
 
+std::size_t end_of(record row, std::string_view text) {
+    return next_line(text, row.offset() + row.fields(0, row.size()).size());
+}
+
+std::size_t line_at(std::string_view text, std::size_t offset) { return count_line_breaks(text.substr(0, offset)) + 1; }
+
+/// Returns where the data begins.
+std::size_t pass_subheader(std::string_view text, const sample& split, std::size_t header, const std::string& name,
+                           const read_options& options) {
+    std::size_t last = header;
+    for (std::size_t left = options.subheader_rows.value_or(0); left > 0; --left) {
+        last = split.filled_from(last + 1);
+        if (last == split.size)
+            throw usage_failure(name + " has fewer rows at its start than --subheader-rows leaves out");
+    }
+    const std::size_t first = split.filled_from(last + 1);
+    std::vector<plain_row> first_rows;
+    for (std::size_t index = first; index < std::min(split.size, first + telling_rows); ++index)
+        first_rows.push_back(plain_row_of(split.records[index]));
+    if (const auto note = options.subheader_rows ? std::nullopt : note_on_subheader(first_rows))
+        options.on_note(fmt::format("{}, line {}: {}", name, line_at(text, split.records[first].offset()), *note));
+    return end_of(split.records[last], text);
+}
+
 }  // namespace
 
+plain_row plain_row_of(record row) {
+    plain_row fields;
+    std::string scratch;
+    for (std::size_t field = 0; field < row.size(); ++field) {
+        const std::string_view said = trimmed(unquote(row[field], scratch));
+        const bool is_value = !said.empty() && !read_field(said, {}).value.is_text();
+        fields.push_back({std::string(is_value ? "" : said), is_value});
+    }
+    return fields;
+}
+
 layout tell_layout(std::string_view text, const std::string& name, const read_options& options) {
-    constexpr std::string_view byte_order_mark = "\uFEFF";
     refuse_other_formats(text, name);
     std::size_t begin = text.starts_with(byte_order_mark) ? byte_order_mark.size() : 0;
     const std::optional<char> declared = declared_separator(text.substr(begin, next_line(text, begin) - begin));
@@ -168,10 +197,10 @@ layout tell_layout(std::string_view text, const std::string& name, const read_op
                                         : tell_separator(text, begin, !options.header_line);
     const sample split(text, begin, found.separator);
     const std::size_t header = options.header_line ? split.filled_from(0) : split.find_header();
-    const auto line_of = [&](std::size_t offset) { return count_line_breaks(text.substr(0, offset)) + 1; };
     if (header == split.size) {
         const std::optional<std::size_t> quote = split.records.open_quote;
-        if (quote) throw failure(fmt::format("{}, line {}: a quote is opened and not closed", name, line_of(*quote)));
+        if (quote)
+            throw failure(fmt::format("{}, line {}: a quote is opened and not closed", name, line_at(text, *quote)));
         if (text.size() >= opening_bytes)
             throw failure(fmt::format("{} has no header that ends within its first {} MB", name, opening_bytes >> 20));
         if (options.header_line > 1)
@@ -182,16 +211,16 @@ layout tell_layout(std::string_view text, const std::string& name, const read_op
     const record names = split.records[header];
     const bool is_data = options.header_line == 0;
     read_header(found, names, used_width(split, header), is_data);
-    found.body_offset =
-        is_data ? names.offset() : next_line(text, names.offset() + names.fields(0, names.size()).size());
+    found.is_distinct = !is_data && found.header.size() > 1 && !split.has_values(header);
     if (header != split.filled_from(0)) {
         options.on_note(
             fmt::format("{}: line {} is the header, and the title above it is left out; --header-row "
                         "names another line",
-                        name, line_of(names.offset())));
+                        name, line_at(text, names.offset())));
     } else if (!options.header_line && split.census(header).second == found.header.size()) {
         options.on_note(name + ": the header holds only values; if there is no header, give --header-row 0");
     }
+    found.body_offset = is_data ? names.offset() : pass_subheader(text, split, header, name, options);
     return found;
 }
 

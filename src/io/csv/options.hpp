@@ -17,8 +17,9 @@ enum class decimal_mark : std::uint8_t { point, comma };
 struct read_options {
     std::string encoding;  ///< Any name that ICU knows.
     std::optional<char> separator;
-    std::optional<std::size_t> header_line;  ///< From 1; 0 if the file has no header.
-    std::size_t footer_rows = 0;             ///< How many rows at the end are left out.
+    std::optional<std::size_t> header_line;     ///< From 1; 0 if the file has no header.
+    std::optional<std::size_t> subheader_rows;  ///< How many rows under the header are left out.
+    std::size_t footer_rows = 0;                ///< How many rows at the end are left out.
     std::optional<decimal_mark> mark;
     std::optional<date_order> order;
     std::vector<std::string> text_columns;  ///< Their fields are never numbers or dates.

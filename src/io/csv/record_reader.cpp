@@ -9,7 +9,6 @@
 #include "filldown/failure.hpp"
 #include "io/csv/spaces.hpp"
 #include "support/parallel.hpp"
-#include "value/collation.hpp"
 
 namespace filldown::csv {
 namespace {
@@ -53,11 +52,6 @@ void drop_last_rows_while(record_batch& batch, function_ref<bool(record)> is_unw
         if (kept < piece.size()) piece.truncate(kept);
         if (kept > 0) return;
     }
-}
-
-bool names_a_total(std::string_view field) {
-    constexpr std::string_view words[] = {"total", "totals", "total:", "grand total"};
-    return std::ranges::any_of(words, [&](std::string_view word) { return equal_ignoring_case(trimmed(field), word); });
 }
 
 }  // namespace
@@ -119,6 +113,7 @@ record_batch record_reader::read(std::size_t about_rows) {
             return (!is_longest || options_.footer_rows > 0) && empty++ < most_empty_last_rows;
         });
         check_rows(batch);
+        drop_repeated_headers(batch);
 
         const std::size_t rows = batch.rows(), start = begin_;
         for (const record_piece& piece : batch.pieces) {
@@ -127,13 +122,18 @@ record_batch record_reader::read(std::size_t about_rows) {
         }
         if (rows > 0) bytes_per_row_ = (begin_ - start) / rows + 1;
         if (is_last) {
-            note_totals_row(batch);
+            note_footer(batch);
             begin_ = size_;
         }
         if (rows > 0 || is_last) return batch;
         if (is_longest && begin_ == start)
             fail(line_, fmt::format("this row is over {} MB long", longest_record >> 20));
     }
+}
+
+void record_reader::take_back(const record_batch& last) {
+    begin_ = last.begin;
+    line_ = last.first_line;
 }
 
 record_batch record_reader::scan(std::size_t end, bool quotes_must_close) const {
@@ -178,15 +178,51 @@ void record_reader::check_rows(const record_batch& batch) const {
     }
 }
 
-void record_reader::note_totals_row(const record_batch& batch) const {
-    if (batch.rows() == 0 || options_.footer_rows > 0) return;
-    const record last = batch.pieces.back()[batch.pieces.back().size() - 1];
+bool record_reader::repeats_header(record row) const {
+    const std::vector<std::string>& names = layout_.header;
     std::string scratch;
-    if (!names_a_total(unquote(last[0], scratch))) return;
-    options_.on_note(
-        fmt::format("{}, line {}: this looks like a row of totals, and counts as data; --footer-rows 1 "
-                    "leaves it out",
-                    name(), batch.line_at(last.offset())));
+    for (std::size_t field = names.size(); field-- > 0;) {
+        std::string_view typed = row[field];
+        if (typed.size() < names[field].size()) return false;
+        if (field == 0 && typed.starts_with(byte_order_mark)) typed.remove_prefix(byte_order_mark.size());
+        if (typed != names[field] && unquote(typed, scratch) != names[field]) return false;
+    }
+    return true;
+}
+
+/// Files that were joined end to end have them, and so do reports in pages.
+void record_reader::drop_repeated_headers(record_batch& batch) {
+    if (!layout_.is_distinct) return;
+    std::vector<std::optional<std::size_t>> offsets(batch.pieces.size());
+    parallel_for_each(offsets.size(), [&](std::size_t each) {
+        record_piece& piece = batch.pieces[each];
+        std::vector<std::size_t> repeats;
+        for (std::size_t index = 0; index < piece.size(); ++index) {
+            if (repeats_header(piece[index])) repeats.push_back(index);
+        }
+        if (!repeats.empty()) offsets[each] = piece[repeats.front()].offset();
+        piece.erase(repeats);
+    });
+    for (const std::optional<std::size_t>& offset : offsets) {
+        if (!offset || std::exchange(has_noted_repeat_, true)) continue;
+        options_.on_note(fmt::format("{}, line {}: this repeats the header, and all such rows are left out", name(),
+                                     batch.line_at(*offset)));
+    }
+}
+
+void record_reader::note_footer(const record_batch& batch) {
+    if (options_.footer_rows > 0 || std::exchange(has_noted_footer_, true)) return;
+    std::vector<record> last;
+    for (auto piece = batch.pieces.rbegin(); piece != batch.pieces.rend(); ++piece) {
+        for (std::size_t index = piece->size(); index-- > 0 && last.size() < telling_rows;) {
+            if ((*piece)[index].reach() > 0) last.push_back((*piece)[index]);
+        }
+    }
+    std::vector<plain_row> rows(last.size());
+    std::ranges::transform(last, rows.rbegin(), plain_row_of);
+    if (const auto note = note_on_footer(rows))
+        options_.on_note(
+            fmt::format("{}, line {}: {}", name(), batch.line_at(last[note->rows - 1].offset()), note->text));
 }
 
 }  // namespace filldown::csv

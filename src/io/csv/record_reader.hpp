@@ -37,6 +37,9 @@ public:
     /// About this many rows, or as many as `batch_bytes` hold; none only at the end.
     record_batch read(std::size_t about_rows);
 
+    /// Has the next `read` begin where the last one did.
+    void take_back(const record_batch& last);
+
     [[noreturn]] void fail(std::size_t line, std::string_view cause) const;
 
 private:
@@ -51,14 +54,16 @@ private:
     void check_decoding() const;
     std::optional<fault> find_fault(const record_piece& piece) const;
     void check_rows(const record_batch& batch) const;
-    void note_totals_row(const record_batch& batch) const;
+    bool repeats_header(record row) const;
+    void drop_repeated_headers(record_batch& batch);
+    void note_footer(const record_batch& batch);
 
     const read_options& options_;
     text_input input_;
     csv::layout layout_;
     std::shared_ptr<char[]> text_;
     std::size_t size_ = 0, begin_ = 0, line_ = 1;
-    bool ended_ = false;
+    bool ended_ = false, has_noted_repeat_ = false, has_noted_footer_ = false;
     std::size_t bytes_per_row_ = 1;
 };
 

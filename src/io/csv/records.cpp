@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cstring>
 
 #include "io/csv/marks.hpp"
 #include "io/csv/spaces.hpp"
@@ -148,6 +149,18 @@ void record_piece::truncate(std::size_t index) {
     line_breaks -= count_line_breaks({text + cut, end - cut});
     end = cut;
     firsts.resize(index + 1);
+}
+
+void record_piece::erase(std::span<const std::size_t> indices) {
+    if (indices.empty()) return;
+    std::vector<std::uint32_t> kept{0};
+    for (std::size_t index = 0; index < size(); ++index) {
+        if (std::ranges::binary_search(indices, index)) continue;
+        const std::uint32_t count = firsts[index + 1] - firsts[index];
+        std::memmove(&starts[kept.back()], &starts[firsts[index]], count * sizeof(std::uint32_t));
+        kept.push_back(kept.back() + count);
+    }
+    firsts = std::move(kept);
 }
 
 record_piece scan_records(std::string_view text, std::size_t begin, std::size_t stop, const scan_rules& rules) {

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -59,6 +60,8 @@ struct record_piece {
     }
     /// Leaves out the records from this one on.
     void truncate(std::size_t index);
+    /// Leaves out some records, which are in order. Its text still has them.
+    void erase(std::span<const std::size_t> indices);
 };
 
 struct scan_rules {

@@ -15,6 +15,8 @@ namespace {
 constexpr std::uint32_t no_row = ~std::uint32_t{0};
 /// How many fields of a table speak for a column that does not speak for itself.
 constexpr std::size_t sampled_fields = 5000;
+/// However few rows are asked for, so many may settle how their fields are read.
+constexpr std::size_t settling_rows = 1 << 17;
 
 }  // namespace
 
@@ -76,6 +78,11 @@ table_rows source::read_rows(const row_request& request) {
         columns.push_back({column, rows.columns[column], {spelling.mark(), spelling.order(), request.dates}});
     }
     convert(columns, request.texts);
+    for (const conversion& column : columns) gather_clues(column);
+    if (request.about_rows < settling_rows && std::ranges::any_of(spellings_, &column_spelling::is_in_doubt)) {
+        look_ahead(request);
+        return read_rows(request);
+    }
 
     std::vector<conversion> misread;
     for (conversion& column : columns) {
@@ -83,6 +90,13 @@ table_rows source::read_rows(const row_request& request) {
     }
     convert(misread, request.texts);
     return rows;
+}
+
+void source::look_ahead(const row_request& request) {
+    text_pool unused;
+    reader_.take_back(batches_.front());
+    read_rows({unused, request.wanted, settling_rows, request.dates});
+    reader_.take_back(batches_.front());
 }
 
 void source::convert(std::span<conversion> columns, text_pool& texts) {
@@ -133,8 +147,7 @@ void source::convert_piece(conversion& column, std::size_t piece, text_pool::wri
     column.cells.storage->add_types(types);
 }
 
-/// Returns whether the column was read by the rules that its clues now settle.
-bool source::settle(conversion& column) {
+void source::gather_clues(const conversion& column) {
     column_spelling& spelling = spellings_[column.column];
     for (std::size_t piece = 0; piece < pieces_.size(); ++piece) {
         for (std::size_t shown = 0; shown < static_cast<std::size_t>(clue::none); ++shown) {
@@ -144,6 +157,11 @@ bool source::settle(conversion& column) {
             }
         }
     }
+}
+
+/// Returns whether the column was read by the rules that its clues now settle.
+bool source::settle(conversion& column) {
+    column_spelling& spelling = spellings_[column.column];
     spelling.settle([&]() -> const witnesses& { return table_clues(); });
     if (column.cells.types().has(value_type::number)) spelling.note_almost_numbers();
     const spelling_rules used = column.rules;

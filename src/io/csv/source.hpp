@@ -43,7 +43,9 @@ private:
     std::size_t read_batches(std::size_t about_rows);
     void convert(std::span<conversion> columns, text_pool& texts);
     void convert_piece(conversion& column, std::size_t piece, text_pool::writer& writer, const text_pool& texts) const;
+    void gather_clues(const conversion& column);
     bool settle(conversion& column);
+    void look_ahead(const row_request& request);
     witness witness_at(const placed_piece& piece, std::size_t row, std::size_t column) const;
     const witnesses& table_clues() const;
 

@@ -21,8 +21,8 @@ public:
     extension(const std::string& path, source& table, std::span<const std::string> new_columns)
         : output_(path), table_(table) {
         check_output(table.file, path);
-        if (table.first_row() == 0) return;
-        address at{table.sheet(), table.first_row() - 1, static_cast<std::int32_t>(copied_columns())};
+        if (table.header_row() < 0) return;
+        address at{table.sheet(), table.header_row(), static_cast<std::int32_t>(copied_columns())};
         for (const std::string& name : new_columns) {
             table.formulas.set_value(at, table.cells.texts.intern(name));
             ++at.column;

@@ -10,6 +10,7 @@
 #include "formula/symbols.hpp"
 #include "io/xlsx/read_workbook.hpp"
 #include "support/nearest_name.hpp"
+#include "support/trimmed.hpp"
 #include "value/calendar.hpp"
 
 namespace filldown::xlsx {
@@ -120,6 +121,8 @@ source::source(const std::string& path, const table_options& options, const book
     formats_.emplace(file);
     choose_sheet(options);
     find_rows(options);
+    trim_rows(options);
+    note_stray_rows(options);
 }
 
 void source::choose_sheet(const table_options& options) {
@@ -157,16 +160,82 @@ void source::find_rows(const table_options& options) {
         options.on_note(
             fmt::format("{}: taking row {} for the header; --header-row names another", file.path, first_row_));
     end_row_ = table != nullptr ? table->cells.last_row + 1 - table->totals_rows : used->last_row + 1;
-    end_row_ = std::max(first_row_, end_row_ - static_cast<std::int32_t>(options.footer_rows));
+    header_row_ = first_row_ - 1;
 
     for (std::int32_t column = 0; column <= used->last_column; ++column) {
-        const cell name = first_row_ > 0 ? cells.get({sheet_, first_row_ - 1, column}) : cell();
-        const auto date = name.is_number() && is_date(first_row_ - 1, column)
+        const cell name = header_row_ >= 0 ? cells.get({sheet_, header_row_, column}) : cell();
+        const auto date = name.is_number() && is_date(header_row_, column)
                               ? iso_text(name.number(), cells.settings.dates)
                               : std::nullopt;
         header_.push_back(date.value_or(to_string(to_value(name, cells.texts))));
     }
     if (first_row_ == 0) header_ = column_names(header_);
+}
+
+/// Without the blanks at its end.
+plain_row source::plain_row_at(std::int32_t row) const {
+    plain_row fields;
+    for (std::int32_t column = 0; column < std::ssize(header_); ++column) {
+        const cell value = cells.get({sheet_, row, column});
+        const std::string_view text = value.is_text() ? trimmed(cells.texts.view(value)) : "";
+        if (value.is_blank() || (value.is_text() && text.empty())) continue;
+        fields.resize(column);
+        fields.push_back({std::string(text), !value.is_text()});
+    }
+    return fields;
+}
+
+/// From the bottom up. A long gap ends the search, which would otherwise visit every empty cell of a sparse sheet.
+std::vector<std::int32_t> source::last_filled_rows(std::size_t count) const {
+    constexpr std::int32_t longest_gap = 100;
+    std::vector<std::int32_t> rows;
+    for (std::int32_t row = end_row_ - 1, below = row;
+         row >= std::max(first_row_, below - longest_gap) && rows.size() < count; --row) {
+        if (!plain_row_at(row).empty()) rows.push_back(below = row);
+    }
+    return rows;
+}
+
+/// As in a CSV file, blank rows in and above the footer go with it.
+void source::trim_rows(const table_options& options) {
+    end_row_ = std::max(first_row_, end_row_);
+    first_row_ = std::min(first_row_ + static_cast<std::int32_t>(options.subheader_rows.value_or(0)), end_row_);
+    for (std::size_t left = options.footer_rows; left > 0 && end_row_ > first_row_; --left) {
+        --end_row_;
+        for (const std::int32_t last : last_filled_rows(1)) end_row_ = last + 1;
+    }
+}
+
+void source::note_stray_rows(const table_options& options) const {
+    const auto note = [&](std::int32_t row, std::string_view text) {
+        options.on_note(fmt::format("{}, row {}: {}", file.path, row + 1, text));
+    };
+    std::vector<plain_row> rows;
+    for (std::int32_t row = first_row_; row < end_row_ && rows.size() < telling_rows; ++row)
+        rows.push_back(plain_row_at(row));
+    if (const auto text = options.subheader_rows ? std::nullopt : note_on_subheader(rows)) note(first_row_, *text);
+
+    for (std::int32_t row = first_row_; row < end_row_ && header_row_ >= 0 && header_.size() > 1; ++row) {
+        if (!repeats_header(row)) continue;
+        note(row, "this repeats the header, and counts as data");
+        break;
+    }
+
+    const std::vector<std::int32_t> last = last_filled_rows(options.footer_rows == 0 ? telling_rows : 0);
+    rows.resize(last.size());
+    std::ranges::transform(last, rows.rbegin(), [this](std::int32_t row) { return plain_row_at(row); });
+    if (const auto footer = note_on_footer(rows)) note(last[footer->rows - 1], footer->text);
+}
+
+bool source::repeats_header(std::int32_t row) const {
+    const auto is_repeated = [&](std::int32_t column) {
+        const cell value = cells.get({sheet_, row, column});
+        return value.is_text() ? cells.texts.view(value) == header_[column]
+                               : column > 0 && value.is_blank() && header_[column].empty();
+    };
+    std::int32_t column = 0;
+    while (column < std::ssize(header_) && is_repeated(column)) ++column;
+    return column == std::ssize(header_);
 }
 
 /// A title or a note above the header fills few of the columns.

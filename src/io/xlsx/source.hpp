@@ -4,6 +4,7 @@
 #include <functional>
 #include <optional>
 
+#include "io/stray_rows.hpp"
 #include "io/table.hpp"
 #include "io/xlsx/origin.hpp"
 #include "workbook/calculation.hpp"
@@ -13,6 +14,7 @@ namespace filldown::xlsx {
 struct table_options {
     std::optional<std::string> sheet;
     std::optional<std::size_t> header_row;  ///< From 1; 0 if there is no header.
+    std::optional<std::size_t> subheader_rows;
     std::size_t footer_rows = 0;
     /// Told of each guess that the user may want to overrule.
     std::function<void(const std::string&)> on_note = [](const std::string&) {};
@@ -33,6 +35,8 @@ public:
     /// Where the rows lie, without the header. There may be none.
     std::int32_t sheet() const { return sheet_; }
     std::int32_t first_row() const { return first_row_; }
+    /// -1 if there is none.
+    std::int32_t header_row() const { return header_row_; }
     /// A column of the rows, with the cells that are formatted as dates turned into ISO 8601 text.
     slice with_dates_spelt(const slice& values, std::int32_t column, text_pool& texts) const;
 
@@ -43,11 +47,16 @@ public:
 private:
     void choose_sheet(const table_options& options);
     void find_rows(const table_options& options);
+    plain_row plain_row_at(std::int32_t row) const;
+    std::vector<std::int32_t> last_filled_rows(std::size_t count) const;
+    void trim_rows(const table_options& options);
+    bool repeats_header(std::int32_t row) const;
+    void note_stray_rows(const table_options& options) const;
     std::int32_t guess_header_row(const area& used) const;
     bool is_date(std::int32_t row, std::int32_t column) const;
 
     std::optional<number_formats> formats_;
-    std::int32_t sheet_ = 0, first_row_ = 0, end_row_ = 0;
+    std::int32_t sheet_ = 0, header_row_ = 0, first_row_ = 0, end_row_ = 0;
     std::vector<std::string> header_;
     bool is_read_ = false;
 };

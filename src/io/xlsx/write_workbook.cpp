@@ -65,6 +65,20 @@ void check_table_headers(const book& cells, const calculation& formulas) {
     }
 }
 
+/// Likewise for the labels and formulas of its totals row.
+void check_table_totals(const book& cells, const calculation& formulas) {
+    for (const table_definition& table : cells.tables) {
+        if (table.totals_rows == 0) continue;
+        const area totals = table.cells.part(table.cells.rows() - 1, 0, 1, table.cells.columns());
+        for (const area& edited : formulas.edited_cells(totals.sheet)) {
+            if (!edited.intersects(totals)) continue;
+            throw usage_failure(
+                fmt::format("{} is in the totals row of the table {}, so a change to it cannot be saved",
+                            cells.describe(edited.intersection(totals)), table.name));
+        }
+    }
+}
+
 void add_error_marks(origin& file, const book& cells) {
     std::set<error_code> errors;
     for (const sheet& each : cells.sheets) {
@@ -157,6 +171,7 @@ void write_workbook(origin file, output_file& output, const book& cells, const c
     check_output(file, output.path());
     if (cells.sheets.empty()) throw usage_failure("a workbook cannot be saved without a sheet");
     check_table_headers(cells, formulas);
+    check_table_totals(cells, formulas);
     within(output.path(), [&] {
         if (file.path.empty()) write_new_settings(file, cells, formulas.settings);
         while (file.sheets.size() < cells.sheets.size()) add_worksheet(file, cells.sheets[file.sheets.size()].name);
