@@ -1,10 +1,8 @@
 # Built by `make bench` alone.
-EXTRA_PROGRAMS = bench-calls bench-columns bench-functions bench-kernels bench-ranges bench-recalculation bench-sweeps
+EXTRA_PROGRAMS = bench-columns bench-functions bench-kernels bench-ranges bench-recalculation bench-sweeps
 CLEANFILES += $(EXTRA_PROGRAMS)
 BENCH_LIBS = libfilldown.la $(CORE_LIBS)
 
-bench_calls_SOURCES = bench/calls.cpp
-bench_calls_LDADD = $(BENCH_LIBS)
 bench_columns_SOURCES = bench/columns.cpp
 bench_columns_LDADD = $(BENCH_LIBS)
 bench_functions_SOURCES = bench/functions.cpp
@@ -20,20 +18,46 @@ bench_sweeps_SOURCES = bench/sweeps.cpp
 bench_sweeps_LDADD = $(BENCH_LIBS)
 
 EXTRA_DIST += \
-	bench/calls.py \
 	bench/chart.py \
-	bench/run \
-	bench/columns.py \
-	bench/csv_files.py \
 	bench/functions.txt \
 	bench/kernel_data.hpp \
-	bench/kernels.py \
 	bench/kernels_cub.cu \
-	bench/recalculation.py \
-	bench/sweeps.py \
 	bench/results.hpp \
+	bench/run \
+	bench/suite/__init__.py \
+	bench/suite/__main__.py \
+	bench/suite/engines.py \
+	bench/suite/measure.py \
+	bench/suite/models.py \
+	bench/suite/peers/__init__.py \
+	bench/suite/peers/cupy.py \
+	bench/suite/peers/duckdb.py \
+	bench/suite/peers/formualizer.py \
+	bench/suite/peers/ironcalc.py \
+	bench/suite/peers/libreoffice.py \
+	bench/suite/peers/numba.py \
+	bench/suite/peers/numexpr.py \
+	bench/suite/peers/numpy.py \
+	bench/suite/peers/polars.py \
+	bench/suite/report.py \
+	bench/suite/sections/__init__.py \
+	bench/suite/sections/calculation.py \
+	bench/suite/sections/columns.py \
+	bench/suite/sections/csv.py \
+	bench/suite/sections/gpu.py \
+	bench/suite/sections/gpu_kernels.py \
+	bench/suite/sections/gpu_sweeps.py \
+	bench/suite/sections/growth.py \
+	bench/suite/sections/kernels.py \
+	bench/suite/sections/python.py \
+	bench/suite/sections/real.py \
+	bench/suite/sections/sweeps.py \
+	bench/suite/sections/xlsx.py \
+	bench/suite/settings.py \
+	bench/suite/spreadsheets.py \
+	bench/suite/workloads.py \
+	bench/suite/xlsx.py \
 	bench/timing.hpp \
-	bench/workbooks.py \
 	bench/workloads.hpp
 
 .PHONY: bench

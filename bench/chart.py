@@ -1,14 +1,19 @@
 #!/usr/bin/env python3
-"""Draw the table that columns.py prints, from standard input, as an SVG of the ratios at a million rows."""
+"""Draw the table that `bench/run columns` prints, from standard input, as an SVG of the ratios at a million rows."""
 
+import re
 import sys
 
 LABEL_WIDTH, PLOT_WIDTH, BAR_PITCH, TOP = 100, 440, 24, 40
 
 
-def ratios_in(lines: list[str]) -> dict[str, float]:
-    rows = ([cell.strip() for cell in line.strip("| \n").split("|")] for line in lines)
-    return {row[0]: float(row[-1][:-1]) for row in rows if row[1:2] == ["1,000,000"] and row[-1].endswith("x")}
+def ratios_in(output: str) -> dict[str, float]:
+    """Of the workloads that have peers and a target."""
+    table = output.partition("## Columns in memory")[2].partition("\n## ")[0]
+    rows = re.findall(r"^\| (\S+) \| 1,000,000 \|[^|]*\|[^|]*\| ([\d.]+)x.*(?:met|missed)", table, re.MULTILINE)
+    if not rows:
+        raise SystemExit("the input has no table of columns at a million rows")
+    return {name: float(ratio) for name, ratio in rows}
 
 
 def chart(ratios: dict[str, float]) -> str:
@@ -23,7 +28,7 @@ def chart(ratios: dict[str, float]) -> str:
         parts += [
             f'<text x="{LABEL_WIDTH - 8}" y="{top + 13}" text-anchor="end">{name}</text>',
             f'<rect x="{LABEL_WIDTH}" y="{top}" width="{ratio * scale:.0f}" height="17" fill="#3572a5"/>',
-            f'<text x="{end + 6:.0f}" y="{top + 13}">{ratio}x</text>',
+            f'<text x="{end + 6:.0f}" y="{top + 13}">{ratio:.1f}x</text>',
         ]
     level = f"{LABEL_WIDTH + scale:.0f}"
     parts += [
@@ -34,4 +39,4 @@ def chart(ratios: dict[str, float]) -> str:
 
 
 if __name__ == "__main__":
-    print(chart(ratios_in(sys.stdin.readlines())))
+    print(chart(ratios_in(sys.stdin.read())))

@@ -1,4 +1,4 @@
-// The data and the report lines that the kernels' benchmark shares with its CUB peer. kernels.py has the same.
+// The data and the report lines that the kernels' benchmark shares with its CUB peer. NumPy's side has the same.
 #pragma once
 
 #include <algorithm>

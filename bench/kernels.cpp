@@ -1,5 +1,5 @@
-// Times the array kernels over resident arrays, on the engine that FILLDOWN_ENGINE names. kernels.py runs it beside its
-// peers. Usage: bench-kernels [COUNT]
+// Times the array kernels over resident arrays, on the engine that FILLDOWN_ENGINE names.
+// Usage: bench-kernels [COUNT]
 #include <chrono>
 #include <string>
 

@@ -1,4 +1,4 @@
-// Times the calculation of a workbook that is already loaded, and one edit in it. recalculation.py compares peers.
+// Times the calculation of a workbook that is already loaded, and one edit in it.
 #include <fmt/core.h>
 
 #include <cstdio>

@@ -1,6 +1,8 @@
 // The column workloads: each is a formula and the random table that it is filled down beside.
 #pragma once
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cstdint>
 #include <deque>
@@ -9,10 +11,11 @@
 #include <vector>
 
 #include "filldown/formula.hpp"
+#include "support/parallel.hpp"
 
 namespace bench {
 
-/// Makes columns from a counter-based generator, which bench/columns.py repeats to give the peers the same data.
+/// Makes columns from a counter-based generator, so that they are the same on any number of threads.
 class data_set {
 public:
     explicit data_set(std::size_t row_count) : rows(row_count) {}
@@ -32,7 +35,9 @@ public:
     template <class Make>
     filldown::column make(std::size_t count, Make element) {
         std::vector<decltype(element(0))> elements(count);
-        for (std::size_t row = 0; row < count; ++row) elements[row] = element(row);
+        filldown::parallel_for(count, 1 << 16, [&](std::size_t first, std::size_t last) {
+            for (std::size_t row = first; row < last; ++row) elements[row] = element(row);
+        });
         if constexpr (std::is_same_v<decltype(element(0)), double>) {
             return numbers.emplace_back(std::move(elements));
         } else {
@@ -57,6 +62,7 @@ struct workload {
     std::string name;
     std::string formula;  ///< "$N" stands for the last row.
     std::function<void(data_set&)> generate;
+    bool runs_unnamed = true;
 };
 
 inline std::string with_last_row(std::string formula, std::size_t rows) {
@@ -103,6 +109,28 @@ void add_lookup_columns(data_set& data, Key key) {
           {"price", data.make(keys, [](std::size_t row) { return data_set::draw(50, row); })}}});
 }
 
+/// An identifier, eight columns of a few phrases, and one of numbers.
+inline void add_phrase_columns(data_set& data) {
+    static constexpr std::string_view phrases[] = {
+        "north", "south", "Zürich", "São Paulo", "on hold, unpaid", "the \"large\" one", "delivered", "returned"};
+    data.add("id", [](double u) { return word(whole(u, 1e9)); });
+    for (const char* name : {"b", "c", "d", "e", "f", "g", "h", "i"})
+        data.add(name, [](double u) { return phrases[static_cast<std::size_t>(u * std::size(phrases))]; });
+    data.add_uniform("j", 0, 100);
+}
+
+inline void add_wide_columns(data_set& data) {
+    for (int index = 0; index < 100; ++index)
+        data.add(fmt::format("n{}", index), [](double u) { return whole(u, 100'000) / 100; });
+}
+
+/// Sixty tiers of a tariff, in 1,300 characters.
+inline std::string long_formula() {
+    std::string text = "D2";
+    for (int tier = 1; tier <= 60; ++tier) text += fmt::format("+IF(A2>{0},B2*{0},C2/{0})", tier);
+    return text;
+}
+
 inline std::vector<workload> workloads() {
     const std::string d1 = "(LN(A2/B2)+(C2+D2^2/2)*E2)/(D2*SQRT(E2))";
     const auto one_column = [](data_set& data) { data.add_uniform("a", 0, 100); };
@@ -129,6 +157,10 @@ inline std::vector<workload> workloads() {
              data.add_uniform("b", 0, 1000);
          }},
         {"recurrence", "N(B1)+A2", one_column},
+        {"product", "A2*B2", add_arithmetic_columns, false},
+        {"wide", "SUM(A2:CV2)/MAX(A2:CV2)", add_wide_columns, false},
+        {"phrases", R"(IF(AND(B2<>"north",LEN(C2)>6),A2&"/"&D2,LEFT(E2,4)))", add_phrase_columns, false},
+        {"long", long_formula(), add_arithmetic_columns, false},
     };
 }
 

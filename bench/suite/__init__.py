@@ -1,0 +1,1 @@
+"""Times filldown beside its peers. bench/run is the way in."""

@@ -1,0 +1,1 @@
+"""Each peer, in the fastest form that we found for it."""

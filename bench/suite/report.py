@@ -1,0 +1,133 @@
+"""The targets, and the Markdown that sets each figure beside its own."""
+
+import contextlib
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from suite.measure import Cost, Failed
+
+
+class Target(NamedTuple):
+    what: str
+    bound: float
+    is_ceiling: bool = False
+    unit: str = "x"
+
+    def shortfall(self, figure: float) -> float:
+        """By what factor a figure misses it; 1 or less if it is met."""
+        return figure / self.bound if self.is_ceiling else self.bound / figure
+
+    def __str__(self) -> str:
+        return f"{'≤' if self.is_ceiling else '≥'} {self.bound:g}{self.unit}"
+
+
+def at_most(what: str, bound: float, unit: str = "x") -> Target:
+    return Target(what, bound, is_ceiling=True, unit=unit)
+
+
+COLUMNS = Target("speed against the fastest peer", 2)
+LOOP = at_most("time against a hand-written loop", 1.15)
+DIRTY = at_most("time against clean data", 2)
+PYTHON_CALL = at_most("time of a call", 30, " µs")
+PYTHON_OVERHEAD = at_most("time against C++", 1.1)
+CSV = Target("speed against Polars", 1)
+STREAMING = at_most("peak memory", 256, " MB")
+START = at_most("time beyond an idle program's", 10, " ms")
+CALCULATION = Target("speed against the fastest peer", 10)
+IRREGULAR_CALCULATION = Target("speed against the fastest peer", 2)
+EDIT = Target("speed against Formualizer", 10)
+XLSX = Target("speed against the fastest peer", 5)
+XLSX_MEMORY = at_most("memory against the fastest peer's", 0.5)
+XLSX_ARITHMETIC = Target("speed against LibreOffice", 20)
+TIME_GROWTH = at_most("time for ten times the rows", 15)
+MEMORY_GROWTH = at_most("memory for ten times the rows", 11)
+FUNCTION = Target("speed against LibreOffice", 1)
+SWEEP = Target("speed against the fastest peer", 100)
+GPU_RESIDENT = at_most("resident time", 0.6, " ms")
+GPU_HOST_TO_HOST = at_most("time from host to host", 20, " ms")
+GPU_COMPILATION = at_most("time to compile", 100, " ms")
+GPU_RANGES = Target("resident speed against the CPU engine", 5)
+GPU_SCAN = at_most("time against CUB", 1.25)
+GPU_SORT = at_most("time against CUB", 1.5)
+GPU_SWEEP = Target("speed against the CPU engine", 10)
+AUTO = at_most("time against the better engine", 1.1)
+
+
+class Figure(NamedTuple):
+    """A ratio, or whatever its target is about."""
+
+    value: float
+    target: Target | None = None
+
+    def __str__(self) -> str:
+        if self.target is None:
+            return f"{shown(self.value)}x"
+        verdict = "met" if self.target.shortfall(self.value) <= 1 else "**missed**"
+        return f"{shown(self.value)}{self.target.unit} ({self.target}, {verdict})"
+
+
+def growth(small: Cost, large: Cost) -> tuple[Figure, Figure]:
+    return Figure(large.ms / small.ms, TIME_GROWTH), Figure(large.megabytes / small.megabytes, MEMORY_GROWTH)
+
+
+def shown(cell: object) -> str:
+    if isinstance(cell, Cost):
+        return f"{shown(cell.ms)} ms, {cell.megabytes:,.0f} MB"
+    if isinstance(cell, Mapping):
+        return ", ".join(f"{name} {shown(each)}" for name, each in cell.items())
+    if isinstance(cell, float):
+        return f"{cell:,.0f}" if abs(cell) >= 100 else f"{cell:.3g}"
+    if isinstance(cell, int):
+        return f"{cell:,}"
+    return "" if cell is None else str(cell).replace("|", "\\|")
+
+
+def print_row(*cells: object) -> None:
+    print("| " + " | ".join(map(shown, cells)) + " |", flush=True)
+
+
+@dataclass
+class Report:
+    """Prints each row when it is measured, and keeps what went wrong for the end."""
+
+    title: str = ""
+    targets: int = 0
+    misses: list[tuple[float, str, str, Figure]] = field(default_factory=list)
+    failures: list[tuple[str, str]] = field(default_factory=list)
+
+    def table(self, title: str, note: str, *headings: str) -> None:
+        self.title = title
+        print(f"\n## {title}\n\n{note}\n")
+        print_row(*headings)
+        print_row(*["---"] * len(headings))
+
+    def row(self, name: str, size: object, *cells: object) -> None:
+        print_row(name, size, *cells)
+        for cell in cells:
+            if not isinstance(cell, Figure) or cell.target is None:
+                continue
+            self.targets += 1
+            if (shortfall := cell.target.shortfall(cell.value)) > 1:
+                self.misses.append((shortfall, self._place(name, size), cell.target.what, cell))
+
+    @contextlib.contextmanager
+    def attempt(self, name: str, size: object = None) -> Iterator[None]:
+        """One row that fails does not lose the rest."""
+        try:
+            yield
+        except Exception as cause:
+            self.failures.append((self._place(name, size), str(cause) if isinstance(cause, Failed) else repr(cause)))
+
+    def finish(self) -> None:
+        if self.failures:
+            self.table("Failures", "These were not measured, or their results differ.", "row", "cause")
+            for failure in self.failures:
+                print_row(*failure)
+        note = f"{len(self.misses)} of {self.targets} targets were missed. The worst is first."
+        self.table("Misses", note, "row", "of", "measured", "short by")
+        for shortfall, *cells in sorted(self.misses, key=lambda miss: -miss[0]):
+            print_row(*cells, Figure(shortfall))
+
+    def _place(self, name: str, size: object) -> str:
+        return f"{self.title}: {name}" + ("" if size is None else f", {shown(size)}")

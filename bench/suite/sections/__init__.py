@@ -1,0 +1,1 @@
+"""Each section prints one or more tables."""
