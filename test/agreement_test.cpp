@@ -68,6 +68,42 @@ public:
         }
     }
 
+    /// Ordinary numbers, for which shortcuts hold, and about one other value in each block.
+    void fill_tamely(book& source, std::size_t rows) {
+        source.add_sheet("Sheet1");
+        for (std::int32_t column = 0; column < input_columns; ++column) {
+            std::vector<cell> cells(rows + 2);
+            for (cell& each : cells) {
+                each = below(cpu::block_rows * input_columns / 2) == 0
+                           ? anything(source.texts)
+                           : cell((static_cast<int>(below(400)) - 100) / 10.0);
+            }
+            source.sheets[0].column(column).adopt(0, slice::copy_of(cells));
+        }
+    }
+
+    /// Mostly of the functions that have shortcuts, with values that are used twice.
+    std::string chain(int depth) {
+        if (depth <= 0 || below(10) == 0) return below(8) == 0 ? leaf() : column_name(below(input_columns)) + '2';
+        constexpr std::string_view forms[] = {"({0}+{1})",
+                                              "({0}-{1})",
+                                              "({0}*{1})",
+                                              "({0}/({1}+50))",
+                                              "-{0}",
+                                              "IFERROR({0}/{1},C2)",
+                                              "N({0})",
+                                              "ABS({0})",
+                                              "({0}>{1})",
+                                              "IF({0}<={1},A2,0)",
+                                              "IF(B2<>1,{0},{1})",
+                                              "IF({0}=D2,{1},{0})",
+                                              "({0}*{0})",
+                                              "({0}*1e-160)",
+                                              "({0}+{1}-{0})"};
+        const std::string left = chain(depth - 1), right = chain(depth - 1);
+        return fmt::format(fmt::runtime(one_of(forms)), left, right);
+    }
+
     std::string leaf() {
         constexpr std::string_view fixed[] = {"0",    "1",        "2",     "0.5",  "-3",   "100", "TRUE",
                                               "\"\"", "\"pear\"", "\"7\"", "$A$1", "$E$2", "Z2"};
@@ -145,6 +181,16 @@ TEST_CASE("random formulas agree everywhere") {
     random.fill(source, rows);
     // Each new shape costs a software device a compilation.
     for (int count = 0; count < 1000; ++count) check_agreement(source, random.formula(3), rows, count % 10 == 0);
+}
+
+TEST_CASE("chains of shortcuts agree with the whole functions") {
+    constexpr std::size_t rows = 3 * cpu::block_rows + 32;
+    generator random(4);
+    for (int count = 0; count < 200; ++count) {
+        book source;
+        random.fill_tamely(source, rows);
+        check_agreement(source, random.chain(2 + count % 4) + "-E2", rows, false);
+    }
 }
 
 TEST_CASE("every lane function agrees everywhere") {

@@ -53,6 +53,8 @@ libfilldown_la_SOURCES = \
 	src/libengine/cpu/instruction_sets.cpp \
 	src/libengine/cpu/instruction_sets.hpp \
 	src/libengine/cpu/key_index.cpp \
+	src/libengine/cpu/layout.cpp \
+	src/libengine/cpu/layout.hpp \
 	src/libengine/cpu/range_kernels.hpp \
 	src/libengine/cpu/scan.cpp \
 	src/libengine/cpu/search.cpp \
@@ -377,6 +379,8 @@ libfilldown_la_SOURCES = \
 	src/libengine/value/date_spelling.hpp \
 	src/libengine/value/decimal_digits.cpp \
 	src/libengine/value/decimal_digits.hpp \
+	src/libengine/value/folding_index.cpp \
+	src/libengine/value/folding_index.hpp \
 	src/libengine/value/number_ranges.cpp \
 	src/libengine/value/number_ranges.hpp \
 	src/libengine/value/number_spelling.cpp \

@@ -15,6 +15,9 @@ namespace filldown {
 namespace {
 
 constexpr std::size_t rows_per_piece = 1 << 14;
+constexpr std::size_t most_texts_recalled = 1 << 14;
+/// A pool with more is not adopted whole. Writers leave some ids unused.
+constexpr std::size_t most_ids_per_row = 4, spare_ids = 64;
 
 slice borrowed(element_type type, const void* elements, std::size_t count) {
     return {std::make_shared<buffer>(type, count, const_cast<void*>(elements)), 0, count};
@@ -36,6 +39,18 @@ cell cell_at(const slice& values, std::size_t row) {
     }
 }
 
+slice shifted(const slice& cells, std::uint32_t id_shift, buffer::residence where, dispatcher& engines) {
+    const slice translated = slice::allocate(element_type::cell, cells.count, where);
+    const lane_program program{.steps = {{step_kind::load, cells.types(), 0, 0},
+                                         {step_kind::constant, value_type::number, 0, 0},
+                                         {step_kind::call, cells.types(), 2, 0, &function_named("shift text"), {0, 1}},
+                                         {step_kind::store, cells.types(), 1, 1, nullptr, {2}}},
+                               .constants = {id_shift},
+                               .arrays = {{cells, array_use::load}, {translated, array_use::store}}};
+    execute(program, cells.count, engines);
+    return translated;
+}
+
 template <class Element>
 column copied(std::span<const Element> elements) {
     const auto pool = std::make_shared<text_pool>();
@@ -52,21 +67,6 @@ column copied(std::span<const Element> elements) {
 }
 
 }  // namespace
-
-const column::contents::text_ids& column::contents::texts_used() const {
-    std::call_once(found_texts_, [&] {
-        const bool recur = texts->size() < values.count / 2;
-        absl::flat_hash_map<std::string_view, cell> firsts;
-        std::vector<bool> is_seen(texts->size());
-        for (const cell each : values.cells()) {
-            if (!each.is_text() || is_seen[each.text_id()]) continue;
-            is_seen[each.text_id()] = true;
-            const cell first = recur ? firsts.try_emplace(texts->view(each), each).first->second : each;
-            first == each ? texts_used_.distinct.push_back(each) : texts_used_.repeated.push_back({each, first});
-        }
-    });
-    return texts_used_;
-}
 
 slice column::contents::as_cells() const { return afresh(values); }
 
@@ -88,34 +88,44 @@ column make_column(slice values, std::shared_ptr<const text_pool> texts) {
     return column(held);
 }
 
-slice import_column(const column& given, text_pool& pool, dispatcher& engines) {
+slice with_texts_from(std::span<const cell> cells, function_ref<cell(cell)> add) {
+    const slice copy = slice::copy_of(cells);
+    std::vector<std::pair<cell, cell>> recent(std::bit_ceil(std::min(cells.size(), most_texts_recalled)));
+    for (cell& each : copy.edit()) {
+        if (!each.is_text()) continue;
+        auto& known = recent[each.text_id() & (recent.size() - 1)];
+        if (known.first != each) known = {each, add(each)};
+        each = known.second;
+    }
+    return copy;
+}
+
+column detached_column(std::span<const cell> cells, const text_pool& texts) {
+    if (!types_of(cells).has(value_type::text)) return make_column(slice::copy_of(cells));
+    const auto own = std::make_shared<text_pool>();
+    text_pool::writer writer(*own);
+    return make_column(with_texts_from(cells, [&](cell text) { return writer.add(texts.view(text)); }), own);
+}
+
+slice column_importer::import(const column& given) {
     const column::contents& held = given.held();
     if (!held.texts) return afresh(held.values);
+    // A result's pool has all that its job read and made. Fed back again and again, it would grow without end.
+    if (held.texts->size() > most_ids_per_row * held.values.count + spare_ids && !id_shifts_.contains(held.texts))
+        return import(detached_column(held.values.cells(), *held.texts));
 
-    const std::span<const cell> texts = held.texts_used().distinct;
-    const slice new_ids = slice::allocate(element_type::cell, held.texts->size(), buffer::residence::host);
-    const std::span<cell> entries = new_ids.edit();
-    entries[0] = empty_text;
-    parallel_for(texts.size(), rows_per_piece, [&](std::size_t first, std::size_t last) {
-        text_pool::writer writer(pool);
-        for (const cell text : texts.subspan(first, last - first))
-            entries[text.text_id()] = writer.add(held.texts->view(text));
-    });
-    for (const auto& [repeat, first] : held.texts_used().repeated) entries[repeat.text_id()] = entries[first.text_id()];
-
-    // As a lane program, so that a column that is kept on a device stays there.
-    const bool is_kept = held.values.storage->where() != buffer::residence::host;
-    const slice imported = slice::allocate(element_type::cell, held.values.count,
-                                           is_kept ? buffer::residence::device : buffer::residence::host);
-    const type_set types = held.values.types();
-    const lane_program program{
-        .steps = {{step_kind::load, types, 0, 0},
-                  {step_kind::table, value_type::number, 0, 1},
-                  {step_kind::call, types, 2, 0, &function_named("text as key"), {0, 1}},
-                  {step_kind::store, types, 1, 2, nullptr, {2}}},
-        .arrays = {{held.values, array_use::load}, {new_ids, array_use::gather}, {imported, array_use::store}}};
-    execute(program, imported.count, engines);
-    return imported;
+    const auto [found, is_new] = id_shifts_.try_emplace(held.texts);
+    if (is_new) found->second = pool_.adopt(*held.texts);
+    const std::uint32_t shift = found->second;
+    if (shift == 0) return held.values;
+    // A column that is kept on a device is translated there, and stays there.
+    if (held.values.storage->where() != buffer::residence::host)
+        return shifted(held.values, shift, buffer::residence::device, engines_);
+    const auto translate = [cells = held.values, shift, &engines = engines_] {
+        return shifted(cells, shift, buffer::residence::host, engines);
+    };
+    return {std::make_shared<buffer>(std::make_shared<foreign_cells>(foreign_cells{held.values, shift, translate})), 0,
+            held.values.count};
 }
 
 std::size_t rows_of(const table& columns) {

@@ -1,6 +1,8 @@
 // What a public `column` holds, and how it enters a job.
 #pragma once
 
+#include <map>
+
 #include "filldown/column.hpp"
 #include "value/buffer.hpp"
 #include "value/text_pool.hpp"
@@ -18,21 +20,27 @@ struct column::contents {
     slice as_cells() const;
     /// The types that are there, and no others.
     type_set exact_types() const;
-    struct text_ids {
-        /// Each text that the column has, mostly once. The pool may hold much else.
-        std::vector<cell> distinct;
-        /// Further ids, as each thread that read the column gave its own, with the first id of the same text.
-        std::vector<std::pair<cell, cell>> repeated;
-    };
-    const text_ids& texts_used() const;
-
-private:
-    mutable std::once_flag found_texts_;
-    mutable text_ids texts_used_;
 };
 
-/// The column's values, with their texts moved into `pool`. Numbers are not copied.
-slice import_column(const column& given, text_pool& pool, dispatcher& engines);
+/// Brings columns into a job's pool. Numbers are not copied, and texts seldom are.
+class column_importer {
+public:
+    column_importer(text_pool& pool, dispatcher& engines) : pool_(pool), engines_(engines) {}
+
+    /// The result must be read while the engines last.
+    slice import(const column& given);
+
+private:
+    text_pool& pool_;
+    dispatcher& engines_;
+    std::map<std::shared_ptr<const text_pool>, std::uint32_t> id_shifts_;
+};
+
+/// A copy of cells that has `add(text)` for each of their texts. For an id that recurs, it is mostly called once.
+slice with_texts_from(std::span<const cell> cells, function_ref<cell(cell)> add);
+
+/// A column of these cells that shares nothing with their pool, which may then be compacted.
+column detached_column(std::span<const cell> cells, const text_pool& texts);
 
 /// Throws usage_failure if there are no columns, or if their lengths differ.
 std::size_t rows_of(const table& columns);

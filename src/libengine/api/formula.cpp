@@ -140,11 +140,6 @@ struct formula::state {
         return whole.part(1, whole.columns() - columns.size() + index, whole.rows() - 1, 1);
     }
 
-    void fill(book& cells, std::size_t sheet, std::size_t index, const column& given) const {
-        if (given.size() > 0)
-            cells.sheets[sheet].columns[index].adopt(1, import_column(given, cells.texts, where.engines()));
-    }
-
     /// `last` takes the last column's results, if it has storage.
     std::vector<column> evaluate(const lazy_table& input, const surroundings& around, const slice& last = {}) {
         const std::shared_ptr<book> cells = lay_out(input.names, input.rows, around);
@@ -173,12 +168,15 @@ struct formula::state {
 
     void calculate(book& cells, const parsed_formulas& parsed, const used_columns& input, const surroundings& around,
                    std::span<const slice> targets) const {
+        column_importer importer(cells.texts, where.engines());
+        const auto fill = [&](std::size_t sheet, std::size_t index, const column& given) {
+            if (given.size() > 0) cells.sheets[sheet].columns[index].adopt(1, importer.import(given));
+        };
         where.engines().with_fallback([&] {
-            for (const auto& [index, values] : input) fill(cells, 0, index, values);
+            for (const auto& [index, values] : input) fill(0, index, values);
             for (std::size_t other = 0; other < around.tables.size(); ++other) {
                 const table& given = around.tables[other].columns;
-                for (std::size_t index = 0; index < given.size(); ++index)
-                    fill(cells, other + 1, index, given[index].values);
+                for (std::size_t index = 0; index < given.size(); ++index) fill(other + 1, index, given[index].values);
             }
         });
         calculation graph(cells, where.engines());

@@ -13,16 +13,10 @@ namespace {
 constexpr std::size_t least_garbage = 1 << 20;
 
 /// A text keeps its id from one call to the next, so that the compiled model still knows it.
-slice interned(const column& given, text_pool& pool, dispatcher& engines) {
+slice interned(const column& given, text_pool& pool) {
     const column::contents& held = given.held();
-    if (!held.texts) return as_cells(import_column(given, pool, engines));
-    absl::flat_hash_map<std::uint32_t, cell> texts;
-    for (const cell text : held.texts_used().distinct) texts[text.text_id()] = pool.intern(held.texts->view(text));
-    for (const auto& [repeat, first] : held.texts_used().repeated)
-        texts.emplace(repeat.text_id(), cell(texts.at(first.text_id())));
-    const slice copy = slice::copy_of(held.values.cells());
-    for (cell& each : copy.edit()) each = each.is_text() ? texts[each.text_id()] : each;
-    return copy;
+    if (!held.texts) return as_cells(held.as_cells());
+    return with_texts_from(held.values.cells(), [&](cell text) { return pool.intern(held.texts->view(text)); });
 }
 
 }  // namespace
@@ -59,7 +53,7 @@ struct sweep::state {
         for (const column& values : given) {
             if (values.size() != count)
                 throw usage_failure(fmt::format("one input has {} scenarios, and another {}", count, values.size()));
-            all.columns.push_back(interned(values, book.cells.texts, book.options.where.engines()));
+            all.columns.push_back(interned(values, book.cells.texts));
         }
         compiled->progress = options.progress;
         const std::optional<std::vector<slice>> results = compiled->evaluate(all);
@@ -69,7 +63,7 @@ struct sweep::state {
         table named;
         for (const slice& values : *results) {
             named.push_back({names[named.size()], values.types().has(value_type::text)
-                                                      ? copy_of(values, book.cells.texts)
+                                                      ? detached_column(values.cells(), book.cells.texts)
                                                       : make_column(values)});
         }
         return named;

@@ -70,17 +70,6 @@ std::size_t rows_in_use(const area& cells, const book& source) {
 
 }  // namespace
 
-column copy_of(const slice& values, const text_pool& source) {
-    const slice copy = slice::copy_of(values.cells());
-    if (!copy.types().has(value_type::text)) return make_column(copy);
-    const auto texts = std::make_shared<text_pool>();
-    text_pool::writer writer(*texts);
-    for (cell& each : copy.edit()) {
-        if (each.is_text()) each = writer.add(source.view(each));
-    }
-    return make_column(copy, texts);
-}
-
 workbook::state::state(workbook_options chosen) : options(std::move(chosen)), formulas(cells, options.where.engines()) {
     for (const own_function& own : options.functions) {
         check_name(own.name, cells);
@@ -185,9 +174,11 @@ void workbook::set_column(std::string_view place, const column& values) {
     }
     check_editable(area::of(top), cells);
     if (const column::contents& held = values.held(); held.texts != nullptr) {
-        for (const cell text : held.texts_used().distinct) check_length(held.texts->view(text));
+        for (const cell each : held.values.cells()) {
+            if (each.is_text()) check_length(held.texts->view(each));
+        }
     }
-    const slice imported = import_column(values, cells.texts, state_->options.where.engines());
+    const slice imported = column_importer(cells.texts, state_->options.where.engines()).import(values);
     state_->formulas.set_values(top, slice::copy_of(imported.cells()));
 }
 
@@ -224,8 +215,8 @@ std::vector<column> workbook::get_columns(std::string_view place) {
     }
     std::vector<column> columns;
     for (std::size_t offset = 0; offset < wanted.columns(); ++offset) {
-        columns.push_back(
-            copy_of(cells.view(wanted.part(0, offset, std::max<std::size_t>(rows, 1), 1)).part(0, rows), cells.texts));
+        columns.push_back(detached_column(
+            cells.view(wanted.part(0, offset, std::max<std::size_t>(rows, 1), 1)).part(0, rows).cells(), cells.texts));
     }
     return columns;
 }

@@ -7,9 +7,6 @@
 
 namespace filldown {
 
-/// A column with a pool of its own, since a workbook's is compacted.
-column copy_of(const slice& values, const text_pool& texts);
-
 struct workbook::state {
     explicit state(workbook_options chosen);
 

@@ -1,12 +1,10 @@
 #include "cpu/blocks.hpp"
 
-#include <absl/container/inlined_vector.h>
-
 #include <algorithm>
 #include <atomic>
 
 #include "cpu/instruction_sets.hpp"
-#include "lanes/block_call.hpp"
+#include "cpu/layout.hpp"
 #include "support/parallel.hpp"
 
 namespace filldown::cpu {
@@ -15,72 +13,7 @@ namespace {
 /// Steps times rows that are worth handing to another thread.
 constexpr std::size_t work_per_piece = 1 << 18;
 
-template <class Element>
-using per_step = absl::InlinedVector<Element, 48>;
-
-bool is_uniform(step_kind kind) {
-    return kind == step_kind::constant || kind == step_kind::literal || kind == step_kind::table;
-}
-
-/// What each step needs besides its operands. It is the same for every thread.
-struct layout {
-    struct place {
-        std::size_t scratch = 0;         ///< Where its values go, in cells from the start of a thread's scratch.
-        cell* column = nullptr;          ///< A stored column that a call can write straight into.
-        const cell* prefetch = nullptr;  ///< A column whose next block it fetches as it works.
-    };
-
-    layout(const lane_program& program, std::span<const array_binding> arrays) : places(program.steps.size()) {
-        assign_scratch(program);
-        assign_columns(program, arrays);
-    }
-
-    per_step<place> places;
-    std::size_t scratch_cells = 0;
-
-private:
-    void assign_scratch(const lane_program& program) {
-        per_step<std::size_t> last_use(places.size()), free;
-        for (std::size_t index = 0; index < places.size(); ++index) {
-            for (const std::uint32_t operand : program.steps[index].operands()) last_use[operand] = index;
-        }
-        for (std::size_t index = 0; index < places.size(); ++index) {
-            const step& next = program.steps[index];
-            if (is_uniform(next.kind) || (free.empty() && next.kind != step_kind::store)) {
-                places[index].scratch =
-                    std::exchange(scratch_cells, scratch_cells + (is_uniform(next.kind) ? widest_vector : block_rows));
-            } else if (next.kind != step_kind::store) {
-                places[index].scratch = free.back();
-                free.pop_back();
-            }
-            // Only now, since a call may read its arguments again after it has written.
-            for (const std::uint32_t operand : next.operands()) {
-                if (last_use[operand] != index || is_uniform(program.steps[operand].kind)) continue;
-                free.push_back(places[operand].scratch);
-                last_use[operand] = 0;
-            }
-        }
-    }
-
-    void assign_columns(const lane_program& program, std::span<const array_binding> arrays) {
-        const auto cells_of = [&](std::size_t array) {
-            return reinterpret_cast<cell*>(arrays[array].array.host_bytes());
-        };
-        per_step<std::size_t> calls, streams;
-        for (std::size_t index = 0; index < places.size(); ++index) {
-            const step& next = program.steps[index];
-            if (next.kind == step_kind::call) calls.push_back(index);
-            if (next.kind != step_kind::load && next.kind != step_kind::store) continue;
-            if (size_of(arrays[next.immediate].array.type) != sizeof(cell)) continue;
-            streams.push_back(next.immediate);
-            if (next.kind == step_kind::store) places[next.operand_steps[0]].column = cells_of(next.immediate);
-        }
-        // Spread evenly, so that memory is busy for as long as the block is.
-        for (std::size_t index = 0; index < streams.size() && !calls.empty(); ++index) {
-            places[calls[index * calls.size() / streams.size()]].prefetch = cells_of(streams[index]);
-        }
-    }
-};
+constexpr std::size_t each_row = ~std::size_t{0};
 
 /// For a processor without vectors.
 type_set call_each_row(const step& call, const block_call& block) {
@@ -106,7 +39,7 @@ public:
         for (std::size_t index = 0; index < values_.size(); ++index) {
             const step& next = program.steps[index];
             const bool is_same_in_every_row = is_uniform(next.kind);
-            values_[index] = {scratch_of(index), is_same_in_every_row ? 0 : ~std::size_t{0}, next.types};
+            values_[index] = {scratch_of(index), is_same_in_every_row ? 0 : each_row, next.types};
             if (is_same_in_every_row) std::fill_n(scratch_of(index), widest_vector, uniform_value(next));
         }
     }
@@ -115,16 +48,12 @@ public:
         first_ = first;
         rows_ = rows;
         padded_rows_ = (rows + widest_vector - 1) / widest_vector * widest_vector;
-        for (std::size_t index = 0; index < values_.size(); ++index) {
-            const step& next = program_.steps[index];
-            switch (next.kind) {
-                case step_kind::call: call(next, index); break;
-                case step_kind::load:
-                    values_[index].cells = load(arrays_[next.immediate].array, scratch_of(index));
-                    break;
-                case step_kind::store: store(next); break;
-                case step_kind::row: fill(scratch_of(index), [&](std::size_t row) { return row; }); break;
-                default: break;
+        for (std::uint32_t index = 0; index < values_.size();) {
+            const layout::place& place = layout_.places[index];
+            if (place.chain_end != 0 && try_chain(index, place.chain_end, layout_.links[place.first_link])) {
+                index = place.chain_end;
+            } else {
+                run_step(index++);
             }
         }
     }
@@ -137,6 +66,17 @@ public:
 
 private:
     cell* scratch_of(std::size_t index) const { return &scratch_[layout_.places[index].scratch]; }
+
+    void run_step(std::uint32_t index) {
+        const step& next = program_.steps[index];
+        switch (next.kind) {
+            case step_kind::call: call(next, index); break;
+            case step_kind::load: values_[index].cells = load(arrays_[next.immediate].array, scratch_of(index)); break;
+            case step_kind::store: store(next); break;
+            case step_kind::row: fill(scratch_of(index), [&](std::size_t row) { return row; }); break;
+            default: break;
+        }
+    }
 
     cell uniform_value(const step& uniform) const {
         if (uniform.kind == step_kind::table) return std::bit_cast<cell>(arrays_[uniform.immediate].array.host_bytes());
@@ -169,30 +109,50 @@ private:
                                      : fill(scratch, [=](std::size_t row) { return cells[row].bits(); });
     }
 
-    /// What was loaded into scratch is not passed on, since its place may be taken.
-    bool is_clean_column(const step& conversion, const block_call& block) const {
-        static const function &from_float = function_named("from float"), &check_float = function_named("check float");
-        const auto check = check_float.block[set_];
-        return conversion.callee == &from_float && check != nullptr &&
-               block.arguments[0].cells != scratch_of(conversion.operand_steps[0]) &&
-               check(block) == value_type::number;
+    cell* results_of(std::size_t index) const {
+        cell* const column = layout_.places[index].column;
+        return column != nullptr && rows_ == padded_rows_ ? column + first_ : scratch_of(index);
     }
 
-    void call(const step& next, std::size_t index) {
-        block_values arguments[most_parameters];
-        for (std::size_t operand = 0; operand < next.operand_count; ++operand)
-            arguments[operand] = values_[next.operand_steps[operand]];
+    bool try_chain(std::uint32_t first, std::uint32_t end, const chain_link& start) {
+        if (padded_rows_ % chain_link::rows != 0) return false;
+        for (std::uint32_t index = first; index < end; ++index) {
+            const step& next = program_.steps[index];
+            const shortcut* bare = layout_.places[index].bare;
+            if (bare == nullptr) {
+                run_step(index);
+            } else if (bare->keeps_numbers) {
+                values_[index] = values_[next.operand_steps[0]];
+            } else {
+                const bool gives_boolean = next.callee->result == result_kind::boolean;
+                values_[index] = {results_of(index), each_row,
+                                  gives_boolean ? value_type::boolean : value_type::number};
+            }
+        }
+        if (!layout_.places[first].bare->run_chain(&start, values_.data(), padded_rows_)) return false;
+        for (std::uint32_t index = first; index < end; ++index) {
+            if (layout_.keeps_numbers(index)) values_[index].types = value_type::number;
+        }
+        return true;
+    }
+
+    void call(const step& next, std::uint32_t index) {
         const layout::place& place = layout_.places[index];
-        cell* results = place.column != nullptr && rows_ == padded_rows_ ? place.column + first_ : scratch_of(index);
+        block_values arguments[most_parameters];
+        bool is_clean = true;
+        for (std::size_t operand = 0; operand < next.operand_count; ++operand) {
+            arguments[operand] = values_[next.operand_steps[operand]];
+            is_clean = is_clean && std::has_single_bit(arguments[operand].types.bits());
+        }
+        if (place.bare != nullptr && (is_clean || place.bare->keeps_numbers) &&
+            try_chain(index, index + 1, link_for(next, index, *place.bare)))
+            return;
+        cell* const results = results_of(index);
         const block_call block{arguments, results, padded_rows_,
                                place.prefetch != nullptr ? place.prefetch + first_ + rows_ : results};
-        if (is_clean_column(next, block)) {
-            values_[index] = {arguments[0].cells, arguments[0].row_mask, value_type::number};
-            return;
-        }
-        const auto kernel = next.callee->block[set_];
-        values_[index].cells = results;
-        values_[index].types = next.types & (kernel != nullptr ? kernel(block) : call_each_row(next, block));
+        const auto kernel = next.callee->block[static_cast<std::size_t>(layout_.set)];
+        values_[index] = {results, each_row,
+                          next.types & (kernel != nullptr ? kernel(block) : call_each_row(next, block))};
     }
 
     void store(const step& next) {
@@ -213,7 +173,7 @@ private:
     const lane_program& program_;
     std::span<const array_binding> arrays_;
     const layout& layout_;
-    const std::size_t set_ = static_cast<std::size_t>(active_instruction_set());
+
     pooled<cell> scratch_;
     per_step<block_values> values_;
     per_step<type_set> stored_types_;
@@ -224,7 +184,7 @@ private:
 
 void run_in_blocks(const lane_program& program, std::span<const array_binding> arrays, std::size_t rows,
                    std::uint32_t* flags) {
-    const layout places(program, arrays);
+    const layout places(program, arrays, active_instruction_set());
     const std::size_t grain =
         std::max<std::size_t>(work_per_piece / block_rows / (program.steps.size() + 1), 1) * block_rows;
     parallel_for(rows, grain, [&](std::size_t first, std::size_t last) {

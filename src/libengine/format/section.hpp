@@ -62,8 +62,8 @@ struct plain_layout {
     static constexpr std::size_t most_bytes = 24;
     std::string before, after;
 };
-/// Enough for those, a sign, and 15 digits with their marks.
-using plain_room = std::array<char, 2 * plain_layout::most_bytes>;
+/// Enough for those, a sign, and any digits with their marks.
+using plain_room = std::array<char, plain_layout::most_bytes + powers_of_ten.size() + 9>;
 
 struct section {
     std::vector<token> tokens;

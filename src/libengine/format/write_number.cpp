@@ -6,6 +6,14 @@
 namespace filldown::format {
 namespace {
 
+/// "00" to "99".
+constexpr auto digit_pairs = [] {
+    std::array<char, 200> pairs{};
+    for (std::size_t index = 0; index < pairs.size(); ++index)
+        pairs[index] = static_cast<char>('0' + (index % 2 == 0 ? index / 20 : index / 2 % 10));
+    return pairs;
+}();
+
 /// What stands where a placeholder has no digit to show.
 void write_padding(std::string& out, char placeholder) {
     if (placeholder != '#') out += placeholder == '0' ? '0' : ' ';
@@ -97,17 +105,20 @@ std::string_view write_plain(plain_room& room, const section& part, double size,
     };
     write_text(part.plain->after);
     auto left = static_cast<std::uint64_t>(scaled);
-    const auto write_digit = [&](std::uint64_t& digits) {
-        *--first = static_cast<char>('0' + digits % 10);
-        digits /= 10;
+    const auto write_digits = [&](std::size_t count) {
+        for (; count >= 2; count -= 2, left /= 100) std::memcpy(first -= 2, &digit_pairs[2 * (left % 100)], 2);
+        if (count == 1) *--first = static_cast<char>('0' + std::exchange(left, left / 10) % 10);
     };
-    for (std::size_t place = part.decimals.size(); place > 0; --place) write_digit(left);
+    write_digits(part.decimals.size());
     if (!part.decimals.empty()) *--first = '.';
-    write_digit(left);
-    for (unsigned power = 1; left > 0; ++power) {
-        if (part.groups_thousands && power % 3 == 0) *--first = ',';
-        write_digit(left);
+    while (left >= 1000) {
+        write_digits(3);
+        if (part.groups_thousands) *--first = ',';
     }
+    // The last three are all written and leading zeros dropped, since their number is hard to predict.
+    const int zeros = (left < 100 ? 1 : 0) + (left < 10 ? 1 : 0);
+    write_digits(3);
+    first += zeros;
     write_text(part.plain->before);
     if (minus && scaled > 0) *--first = '-';
     return {first, room.end()};

@@ -18,6 +18,7 @@ class run_planner;
 struct block_call;
 struct expression;
 struct recorded_call;
+struct shortcut;
 struct term;
 
 enum class parameter : std::uint8_t {
@@ -88,6 +89,7 @@ struct function {
 
     // The other forms of a lane function.
     std::array<type_set (*)(const block_call&), 3> block{};  ///< By instruction_set.
+    std::array<const shortcut*, 3> shortcuts{};              ///< Likewise.
     std::uint32_t (*record)(const recorded_call&) = nullptr;
 
     run_plan plan = nullptr;

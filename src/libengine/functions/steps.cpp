@@ -45,6 +45,11 @@ word text_as_key(word value, word folded_keys) {
     return translate(value, folded_keys, [](word key) { return key; });
 }
 
+/// For a text of an adopted pool. The empty text has id 0 in every pool.
+word shift_text(word value, real first_id) {
+    return select((as_word(empty_text) < value) & (value < cell_bits::boolean), value + to_integer(first_id), value);
+}
+
 word from_cell(word value) { return value; }
 
 template <class Element, word (*Convert)(word)>
@@ -73,27 +78,18 @@ constexpr function step(std::string_view name, result_kind result) {
     return lane<Body>(name, "", "").giving(result).with(trait::internal);
 }
 
-/// Its block form writes nothing, and says whether a caller's float64 can be used as it is.
-constexpr function float_check() {
-    function row = step<from_float>("check float", result_kind::number);
-#ifdef FILLDOWN_VECTOR_PASS
-    row.block[static_cast<std::size_t>(this_set)] = check_floats;
-#endif
-    return row;
-}
-
 constexpr function rows[] = {
-    float_check(),
-    step<from_float>("from float", result_kind::number),
+    keeping_numbers(step<from_float>("from float", result_kind::number)),
     step<from_integer>("from integer", result_kind::number),
     step<as_integer>("as integer", result_kind::number),
-    step<shown>("shown", result_kind::any_value),
-    step<as_strict_number>("as strict number", result_kind::number),
+    keeping_numbers(step<shown>("shown", result_kind::any_value)),
+    keeping_numbers(step<as_strict_number>("as strict number", result_kind::number)),
     step<as_logical>("as logical", result_kind::boolean),
-    step<text_as_number>("text as number", result_kind::number),
-    step<text_as_strict_number>("text as strict number", result_kind::number),
+    keeping_numbers(step<text_as_number>("text as number", result_kind::number)),
+    keeping_numbers(step<text_as_strict_number>("text as strict number", result_kind::number)),
     step<text_as_logical>("text as logical", result_kind::boolean),
-    step<text_as_key>("text as key", result_kind::any_value),
+    keeping_numbers(step<text_as_key>("text as key", result_kind::any_value)),
+    keeping_numbers(step<shift_text>("shift text", result_kind::any_value)),
     step<gather<std::uint64_t, from_cell>>("gather cell", result_kind::any_value),
     step<gather<std::uint64_t, from_float>>("gather float", result_kind::any_value),
     step<gather<std::uint32_t, from_integer>>("gather integer", result_kind::any_value),
@@ -102,8 +98,8 @@ constexpr function rows[] = {
 const function_family family("Operators", rows);
 
 constexpr function public_rows[] = {
-    lane<as_number>("N", "value", "A number as it is, 1 for TRUE, and 0 for text, FALSE or a blank.")
-        .giving(result_kind::number),
+    keeping_numbers(lane<as_number>("N", "value", "A number as it is, 1 for TRUE, and 0 for text, FALSE or a blank.")
+                        .giving(result_kind::number)),
 };
 const function_family public_family("Information", public_rows);
 

@@ -1,5 +1,6 @@
-// For operators so cheap that the wrapper would cost more than they do: a block of numbers is first tried with the bare
-// operation, and only if any of its results might not be the wrapped one is it done again in full.
+// For functions so cheap that the wrapper, and a pass over a block, would cost more than they do. Neighbouring calls of
+// them form a chain, which takes a few vectors through the bare operations in registers. If an operand is no number, or
+// a result might not be the wrapped one, the chain stops and the block is done again in full.
 FILLDOWN_LANES_BEGIN
 
 /// A result that holds unless `unsure`.
@@ -23,62 +24,104 @@ inline guess as_guess(real number) { return {bits_of(number), is_unsettled(numbe
 inline guess as_guess(guess given) { return given; }
 
 #ifdef FILLDOWN_VECTOR_PASS
-/// Vectors that are in flight together.
-inline constexpr std::size_t shortcut_rows = 4 * lane_count;
+/// With more, each column is read in bursts, and the processor stops fetching ahead.
+inline constexpr std::size_t vectors_in_flight = 4;
 
-template <bool Stores, class Guess>
-HWY_INLINE bool guess_block(const block_call& call, Guess guess_at) {
-    const auto [unused, results, rows, upcoming] = call;
-    mask unsure(false);
-    for (std::size_t first = 0; first < rows; first += shortcut_rows) {
-        mask in_group(false);
+using link_form = bool (*)(const chain_link*, const block_values*, std::size_t row, word, word, word, word);
+
+template <auto Shortcut>
+struct chained;
+
+template <class Result, class... Parameters, Result (*Shortcut)(Parameters...)>
+struct chained<Shortcut> {
+    /// The operand at `Handed` is what the link before has computed.
+    template <std::size_t Handed>
+    HWY_FLATTEN static bool run(const chain_link* link, const block_values* steps, std::size_t row, word first,
+                                word second, word third, word fourth) {
+        word flight[vectors_in_flight] = {first, second, third, fourth};
+        if (!none(compute<Handed>(*link, steps, row, flight, std::index_sequence_for<Parameters...>{}))) return false;
+        if (link->is_stored) {
+            cell* const results = const_cast<cell*>(steps[link->result].cells) + row;
 #pragma GCC unroll 4
-        for (std::size_t offset = 0; offset < shortcut_rows; offset += lane_count) {
-            __builtin_prefetch(upcoming + first + offset);
-            const guess found = guess_at(first + offset);
-            if constexpr (Stores) store(found.value, results + first + offset);
-            in_group = in_group | found.unsure;
+            for (std::size_t index = 0; index < vectors_in_flight; ++index)
+                store(flight[index], results + index * lane_count);
         }
-        unsure = unsure | in_group;
+        return link->is_last || reinterpret_cast<link_form>(link[1].run)(link + 1, steps, row, flight[0], flight[1],
+                                                                         flight[2], flight[3]);
     }
-    return none(unsure);
+
+    template <std::size_t Handed>
+    static constexpr link_form form = run<std::min(Handed, sizeof...(Parameters))>;
+
+private:
+    template <std::size_t Handed, std::size_t... Index>
+    static mask compute(const chain_link& link, const block_values* steps, std::size_t row, word* flight,
+                        std::index_sequence<Index...> /*each*/) {
+        word operands[sizeof...(Index)][vectors_in_flight];
+        mask unsure(false);
+        ((unsure =
+              Index == Handed ? unsure : unsure | read<Parameters>(steps[link.operands[Index]], row, operands[Index])),
+         ...);
+#pragma GCC unroll 4
+        for (std::size_t index = 0; index < vectors_in_flight; ++index) {
+            const guess found = as_guess(
+                Shortcut(argument_as<Parameters>(Index == Handed ? flight[index] : operands[Index][index])...));
+            flight[index] = found.value;
+            unsure = unsure | found.unsure;
+        }
+        return unsure;
+    }
+
+    /// Returns the lanes that hold something else than a `Type`. Every tag is a NaN, and so unsettled.
+    template <class Type>
+    static mask read(const block_values& from, std::size_t row, word* vectors) {
+        constexpr bool is_logical = std::is_same_v<Type, mask>;
+#pragma GCC unroll 4
+        for (std::size_t index = 0; index < vectors_in_flight; ++index)
+            vectors[index] = load(from.cells + ((row + index * lane_count) & from.row_mask));
+        mask other(false);
+        if (from.types == (is_logical ? value_type::boolean : value_type::number)) return other;
+#pragma GCC unroll 4
+        for (std::size_t index = 0; index < vectors_in_flight; ++index)
+            other = other | (is_logical ? !is_boolean(vectors[index]) : is_unsettled(real_from_bits(vectors[index])));
+        return other;
+    }
+};
+
+inline bool run_chain(const chain_link* first, const block_values* steps, std::size_t rows) {
+    const auto start = reinterpret_cast<link_form>(first->run);
+    for (std::size_t row = 0; row < rows; row += vectors_in_flight * lane_count) {
+        if (!start(first, steps, row, 0, 0, 0, 0)) return false;
+    }
+    return true;
 }
 
-template <class Wrapped, auto Shortcut>
-HWY_FLATTEN type_set try_shortcut(const block_call& call) {
-    const block_values &left = call.arguments[0], &right = call.arguments[1];
-    if (!(left.types | right.types).within(value_type::number) || call.rows % shortcut_rows != 0)
-        return block_form<Wrapped>(call);
-    const cell *const lefts = left.cells, *const rights = right.cells;
-    const auto at = [](const cell* cells) { return real_from_bits(load(cells)); };
-    const real first_left = at(lefts), first_right = at(rights);
-    const bool holds =
-        left.row_mask == 0 && right.row_mask == 0 ? false
-        : left.row_mask == 0
-            ? guess_block<true>(call, [&](std::size_t row) { return as_guess(Shortcut(first_left, at(rights + row))); })
-        : right.row_mask == 0
-            ? guess_block<true>(call, [&](std::size_t row) { return as_guess(Shortcut(at(lefts + row), first_right)); })
-            : guess_block<true>(call,
-                                [&](std::size_t row) { return as_guess(Shortcut(at(lefts + row), at(rights + row))); });
-    if (!holds) return block_form<Wrapped>(call);
-    return Wrapped::gives_boolean ? value_type::boolean : value_type::number;
-}
-
-HWY_FLATTEN inline type_set check_floats(const block_call& call) {
-    const cell* const floats = call.arguments[0].cells;
-    const auto check = [&](std::size_t row) { return as_guess(real_from_bits(load(floats + row))); };
-    return call.rows % shortcut_rows == 0 && guess_block<false>(call, check) ? value_type::number : any_type;
-}
+template <auto Shortcut, bool KeepsNumbers>
+inline const shortcut shortcut_of{{reinterpret_cast<chain_link::form>(chained<Shortcut>::template form<0>),
+                                   reinterpret_cast<chain_link::form>(chained<Shortcut>::template form<1>),
+                                   reinterpret_cast<chain_link::form>(chained<Shortcut>::template form<2>),
+                                   reinterpret_cast<chain_link::form>(chained<Shortcut>::template form<3>)},
+                                  run_chain,
+                                  KeepsNumbers};
 #endif
 
-/// The row of a binary operator. `Shortcut` takes two numbers, and gives a number or a `guess`.
-template <auto Body, auto Shortcut = Body>
-constexpr function binary_operator(std::string_view name) {
-    function row = lane<Body>(name, "left, right", "").with(trait::internal);
+/// `Shortcut` takes numbers and logicals, and gives a number or a `guess`.
+template <auto Shortcut, bool KeepsNumbers = false>
+constexpr function with_shortcut(function row) {
 #ifdef FILLDOWN_VECTOR_PASS
-    row.block[static_cast<std::size_t>(this_set)] = try_shortcut<wrapped<Body>, Shortcut>;
+    row.shortcuts[static_cast<std::size_t>(this_set)] = &shortcut_of<Shortcut, KeepsNumbers>;
 #endif
     return row;
+}
+
+inline guess unchanged(real number) { return {bits_of(number), mask(false)}; }
+
+/// For a function, such as a coercion, that gives its first argument if that is a number.
+constexpr function keeping_numbers(function row) { return with_shortcut<unchanged, true>(row); }
+
+template <auto Body, auto Shortcut = Body>
+constexpr function binary_operator(std::string_view name) {
+    return with_shortcut<Shortcut>(lane<Body>(name, "left, right", "").with(trait::internal));
 }
 
 FILLDOWN_LANES_END

@@ -1,4 +1,4 @@
-// Takes a block of rows one part at a time, then copies each row's parts together, and then stores the rows.
+// Takes a block of rows one part at a time, and then copies each row's parts together into the pool.
 #include "plan/joined_column.hpp"
 
 #include <array>
@@ -68,7 +68,7 @@ char* copy_short(std::string_view text, char* out) {
 class block_joiner {
 public:
     block_joiner(const book& workbook, std::span<const joined_part> parts)
-        : here_(workbook), parts_(parts), blocks_(parts.size()) {}
+        : here_(workbook), writer_(workbook.texts), parts_(parts), blocks_(parts.size()) {}
 
     type_set join(std::size_t first_row, std::span<cell> results) {
         std::ranges::fill(results, cell());
@@ -77,23 +77,9 @@ public:
         for (std::size_t index = 0; index < parts_.size(); ++index) {
             spell_part(parts_[index], first_row, blocks_[index], results);
         }
-        std::size_t bytes = 0;
-        for (std::size_t row = 0; row < results.size(); ++row) {
-            if (lengths_[row] > longest_text_bytes && !results[row].is_error()) results[row] = error_code::value;
-            bytes += results[row].is_error() ? 0 : lengths_[row];
-        }
-        if (bytes > joined_.size()) joined_.resize(bytes);
-        std::array<char*, rows_per_block + 1> starts{joined_.data()};
-        for (std::size_t row = 0; row < results.size(); ++row) {
-            char* end = starts[row];
-            if (!results[row].is_error()) {
-                for (const part_block& block : blocks_) end = copy_short(block.texts[row], end);
-            }
-            starts[row + 1] = end;
-        }
         bool has_error = false;
         for (std::size_t row = 0; row < results.size(); ++row) {
-            if (!results[row].is_error()) results[row] = here_.make_text({starts[row], starts[row + 1]});
+            if (!results[row].is_error()) results[row] = join_row(row);
             has_error = has_error || results[row].is_error();
         }
         return has_error ? type_set(value_type::text) | value_type::error : value_type::text;
@@ -104,6 +90,20 @@ private:
         std::array<std::string_view, rows_per_block> texts;
         std::array<format::plain_room, rows_per_block> rooms;
     };
+
+    cell join_row(std::size_t row) {
+        const auto write = [&](char* out) {
+            for (const part_block& block : blocks_) out = copy_short(block.texts[row], out);
+        };
+        const std::size_t length = lengths_[row];
+        if (length == 0) return empty_text;
+        if (length <= longest_text) return writer_.add(static_cast<std::uint32_t>(length), write);
+        if (length > longest_text_bytes) return error_code::value;
+        // Whether it is too long depends on its characters.
+        std::string joined(length, 0);
+        write(joined.data());
+        return here_.make_text(joined);
+    }
 
     void spell_part(const joined_part& part, std::size_t first_row, part_block& block, std::span<cell> errors) {
         if (part.text) {
@@ -137,13 +137,13 @@ private:
     }
 
     context here_;
+    text_pool::writer writer_;
     std::span<const joined_part> parts_;
     std::vector<part_block> blocks_;
     std::array<std::size_t, rows_per_block> lengths_{};
     /// The block's texts that are stored nowhere else. The strings are used again, for their capacity.
     std::deque<std::string> written_;
     std::size_t written_count_ = 0;
-    std::string joined_;
 };
 
 slice join_rows(const book& workbook, std::span<const joined_part> parts, std::size_t rows) {

@@ -1,5 +1,7 @@
 #include "plan/term_graph.hpp"
 
+#include <absl/container/flat_hash_set.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -14,12 +16,15 @@ namespace {
 constexpr std::uint64_t readings_table = ~std::uint64_t{0};
 constexpr std::uint64_t folded_keys_table = readings_table - 1;
 
+bool is_pool_table(const step& given) { return given.kind == step_kind::table && given.immediate >= folded_keys_table; }
+
 struct wiring_functions {
     const function& from_float = function_named("from float");
     const function& from_integer = function_named("from integer");
     const function& as_integer = function_named("as integer");
     const function& shown = function_named("shown");
     const function& text_as_key = function_named("text as key");
+    const function& shift_text = function_named("shift text");
     const function& gather_cell = function_named("gather cell");
     const function& gather_float = function_named("gather float");
     const function& gather_integer = function_named("gather integer");
@@ -118,8 +123,45 @@ slice term_graph::array_at(std::uint64_t index) const {
     return index == folded_keys_table ? book_.texts.folded_keys() : arrays_[index];
 }
 
+std::optional<std::vector<slice>> term_graph::text_sources(std::vector<std::uint32_t> terms) const {
+    std::vector<slice> sources;
+    absl::flat_hash_set<std::uint32_t> seen;
+    while (!terms.empty()) {
+        const term next{terms.back()};
+        terms.pop_back();
+        const step& source = steps_[next.index];
+        if (!source.types.has(value_type::text) || !seen.insert(next.index).second) continue;
+        if (const std::optional<slice> column = stored(next, element_type::cell)) {
+            sources.push_back(*column);
+        } else if (const std::optional<cell> text = constant_value(next)) {
+            sources.push_back(slice::copy_of({&*text, 1}));
+        } else if (source.callee == &wiring().shown ||
+                   (source.callee != nullptr && source.callee->has(trait::selects))) {
+            terms.insert(terms.end(), source.operands().begin(), source.operands().end());
+        } else {
+            return std::nullopt;
+        }
+    }
+    return sources;
+}
+
+/// A pool may hold far more texts than the terms that a program translates can have.
+slice term_graph::text_table(std::uint64_t which, std::vector<std::uint32_t> translated) const {
+    constexpr std::size_t few_texts = 256;
+    const auto sources = book_.texts.size() > few_texts ? text_sources(std::move(translated)) : std::nullopt;
+    if (!sources) return array_at(which);
+    return which == readings_table ? book_.texts.readings(book_.settings.dates, *sources)
+                                   : book_.texts.folded_keys(*sources);
+}
+
 term term_graph::load(const slice& values) {
     const std::uint32_t array = array_index(values);
+    if (const foreign_cells* foreign = values.storage->foreign()) {
+        const term source = load(foreign->cells.part(values.offset, values.count));
+        const term shifted = call(wiring().shift_text, {source, constant(foreign->id_shift)}, values.types());
+        facts_[shifted.index].translation_of = array;
+        return shifted;
+    }
     const term loaded = add({.kind = step_kind::load, .types = values.types(), .immediate = array});
     switch (values.storage->type()) {
         case element_type::cell: facts_[loaded.index].stored_in = array; return loaded;
@@ -149,17 +191,17 @@ term term_graph::gather(const slice& values, term position, term otherwise) {
 
 term term_graph::coerced(term value, parameter kind) {
     const type_set given = types(value);
-    const auto text_table = [&](std::uint64_t which) {
+    const auto pool_table = [&](std::uint64_t which) {
         return add({.kind = step_kind::table, .types = value_type::number, .immediate = which});
     };
     if (kind == parameter::equated && given.has(value_type::text)) {
         if (const std::optional<cell> text = constant_value(value)) return constant(book_.texts.folded_key(*text));
-        return call(wiring().text_as_key, {value, text_table(folded_keys_table)}, given);
+        return call(wiring().text_as_key, {value, pool_table(folded_keys_table)}, given);
     }
     const type_set wanted = kind == parameter::logical ? boolean_or_error : number_or_error;
     if (kind > parameter::logical || given.within(wanted)) return value;
     if (!given.has(value_type::text)) return call(coercion_to(kind, false), {value}, wanted);
-    return call(coercion_to(kind, true), {value, text_table(readings_table)}, wanted);
+    return call(coercion_to(kind, true), {value, pool_table(readings_table)}, wanted);
 }
 
 term term_graph::shown(term value) {
@@ -212,7 +254,8 @@ std::optional<slice> term_graph::stored(term value, element_type type) const {
         const step& source = steps_[steps_[value.index].operand_steps[0]];
         return source.kind == step_kind::load ? std::optional(arrays_[source.immediate]) : std::nullopt;
     }
-    const std::optional<std::uint32_t> array = facts_[value.index].stored_in;
+    const term_facts& known = facts_[value.index];
+    const std::optional<std::uint32_t> array = known.stored_in ? known.stored_in : known.translation_of;
     return array ? std::optional(arrays_[*array]) : std::nullopt;
 }
 
@@ -229,6 +272,8 @@ lane_program term_graph::extract(std::span<const term_output> outputs) {
         return program.arrays.size() - 1;
     };
 
+    // For each of the pool's tables, the terms that it is used on.
+    absl::flat_hash_map<std::uint32_t, std::vector<std::uint32_t>> translated;
     // Depth first, so that few values are alive at once, however the terms were made.
     std::vector<std::uint32_t> places(steps_.size(), unplaced), waiting;
     const auto place = [&](term root) {
@@ -246,10 +291,13 @@ lane_program term_graph::extract(std::span<const term_output> outputs) {
             }
             waiting.pop_back();
             if (places[index] != unplaced) continue;
+            if (placed.operand_count == 2 && is_pool_table(steps_[placed.operand_steps[1]]))
+                translated[placed.operand_steps[1]].push_back(placed.operand_steps[0]);
             for (std::size_t operand = 0; operand < placed.operand_count; ++operand)
                 placed.operand_steps[operand] = places[placed.operand_steps[operand]];
             if (placed.kind == step_kind::load) placed.immediate = bind(arrays_[placed.immediate], array_use::load);
-            if (placed.kind == step_kind::table) placed.immediate = bind(array_at(placed.immediate), array_use::gather);
+            if (placed.kind == step_kind::table)
+                placed.immediate = bind(is_pool_table(placed) ? slice() : arrays_[placed.immediate], array_use::gather);
             if (placed.kind == step_kind::constant) {
                 program.constants.push_back(cell::from_bits(std::exchange(placed.immediate, program.constants.size())));
             }
@@ -273,6 +321,9 @@ lane_program term_graph::extract(std::span<const term_output> outputs) {
         stored.immediate = bind(target, array_use::store);
         program.steps.push_back(stored);
     }
+    for (auto& [table, terms] : translated)
+        program.arrays[program.steps[places[table]].immediate].values =
+            text_table(steps_[table].immediate, std::move(terms));
     return program;
 }
 

@@ -72,11 +72,16 @@ private:
     struct term_facts {
         bool depends_on_carried = false;
         std::optional<std::uint32_t> stored_in;  ///< An index into arrays_.
+        /// Likewise, for an array that has its values but is not worth loading: see `buffer::foreign`.
+        std::optional<std::uint32_t> translation_of;
     };
 
     term add(const step& added);
     term literal(cell value);
     std::uint32_t array_index(const slice& values);
+    /// The arrays and constants that the texts of some terms come from, if that can be told.
+    std::optional<std::vector<slice>> text_sources(std::vector<std::uint32_t> terms) const;
+    slice text_table(std::uint64_t which, std::vector<std::uint32_t> translated) const;
     bool may_all_be_text(std::span<const term> values) const;
     type_set result_types(const function& callee, std::span<const term> arguments) const;
 

@@ -51,6 +51,12 @@ buffer::buffer(element_type type, std::size_t count, void* memory, std::shared_p
     owner_ = std::move(owner);
 }
 
+buffer::buffer(std::shared_ptr<const foreign_cells> source)
+    : buffer(element_type::cell, source->cells.count, residence::host) {
+    add_types(source->cells.types());
+    foreign_ = std::move(source);
+}
+
 buffer::~buffer() {
     if (device_ && !is_inherited(device_)) device_->release(resident_.resident);
 }
@@ -120,6 +126,11 @@ bool buffer::is_resident() const {
 }
 
 void buffer::fetch() {
+    if (host_ == nullptr && foreign_) {
+        const slice translated = foreign_->translate();
+        host_ = translated.edit().data();
+        owner_ = translated.storage;
+    }
     if (host_ == nullptr) {
         own_memory_ = allocate_pooled<std::byte>(count_ * size_of(type_));
         host_ = own_memory_.get();

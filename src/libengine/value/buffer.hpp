@@ -2,6 +2,7 @@
 #pragma once
 
 #include <atomic>
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <span>
@@ -13,6 +14,7 @@
 namespace filldown {
 
 class compute_engine;
+struct foreign_cells;
 using engine_pointer = std::shared_ptr<compute_engine>;
 
 /// Any number of threads may read a buffer, or write different elements of it on the host.
@@ -29,6 +31,8 @@ public:
     buffer(element_type type, std::size_t count, residence where);
     /// Over memory that outlives the buffer, or that `owner` keeps alive.
     buffer(element_type type, std::size_t count, void* memory, std::shared_ptr<const void> owner = {});
+    /// Cells that are translated only when they are first read. It is never edited.
+    explicit buffer(std::shared_ptr<const foreign_cells> source);
     ~buffer();
 
     element_type type() const { return type_; }
@@ -56,6 +60,8 @@ public:
     /// Whether a device can read it without crossing the bus.
     bool is_resident() const;
     residence where() const { return residence_; }
+    /// What it translates, if anything: a program can do that as it reads, and spare a pass.
+    const foreign_cells* foreign() const { return foreign_.get(); }
 
 private:
     const cell* prepare_cells();
@@ -76,6 +82,7 @@ private:
     pooled<std::byte> own_memory_;
     pooled<cell> converted_;
     std::shared_ptr<const void> owner_;
+    std::shared_ptr<const foreign_cells> foreign_;
     engine_pointer device_;
     array_ref resident_;
     /// The elements that the device has. Only what is asked for is uploaded: other threads may be writing the rest.
@@ -107,6 +114,13 @@ struct slice {
     array_ref to_write(const engine_pointer& engine) const { return storage->to_write(engine, offset, count); }
 
     bool operator==(const slice&) const = default;
+};
+
+/// A column whose texts are those of an adopted pool.
+struct foreign_cells {
+    slice cells;
+    std::uint32_t id_shift;  ///< As `text_pool::adopt` gave it.
+    std::function<slice()> translate;
 };
 
 type_set types_of(std::span<const cell> cells);

@@ -3,17 +3,18 @@
 #include <absl/container/flat_hash_map.h>
 
 #include <algorithm>
-#include <array>
+
 #include <limits>
 #include <mutex>
-#include <numeric>
+
 #include <vector>
 
 #include "filldown/failure.hpp"
 #include "support/parallel.hpp"
 #include "value/buffer.hpp"
-#include "value/collation.hpp"
+
 #include "value/conversion.hpp"
+#include "value/folding_index.hpp"
 #include "value/wildcard.hpp"
 
 namespace filldown {
@@ -27,84 +28,96 @@ constexpr std::uint32_t most_ids_taken = 1024;
 constexpr std::size_t most_space_taken = 64 << 10;
 constexpr std::size_t largest_block = 8 << 20;
 
-/// With fewer, threads lose more to sharing a table than they gain.
-constexpr std::size_t ids_per_piece = 1 << 15;
+constexpr std::size_t ids_per_piece = 1 << 14;
 
 using text_map = absl::flat_hash_map<std::string_view, cell, std::hash<std::string_view>>;
 
-/// Finds the first of the texts that are equal but for case. It is split so that threads seldom wait.
-class folding_index {
-public:
-    explicit folding_index(const text_pool& pool) : pool_(pool) {}
+/// A column as it is stored, and what to add to its ids.
+std::pair<slice, std::uint32_t> own_cells(const slice& column) {
+    const foreign_cells* foreign = column.storage->foreign();
+    if (foreign == nullptr) return {column, 0};
+    return {foreign->cells.part(column.offset, column.count), foreign->id_shift};
+}
 
-    cell key_of(cell text) {
-        const std::string_view bytes = pool_.view(text);
-        if (bytes.empty()) return empty_text;
-        const std::size_t hash = std::hash<std::string>()(fold_case(bytes));
-        shard& found = shards_[hash % shards_.size()];
-        const std::scoped_lock lock(found.mutex);
-        return found.key_of({static_cast<std::uint32_t>(hash >> 32), text.text_id()}, pool_);
-    }
-
-private:
-    /// The id 0, of the empty text, marks a free slot.
-    struct entry {
-        std::uint32_t hash = 0, id = 0;
+template <class Derive>
+auto for_each_text(Derive derive) {
+    return [derive](std::span<const std::uint32_t> ids, std::span<cell> entries) {
+        parallel_for(ids.size(), ids_per_piece, [&](std::size_t first, std::size_t last) {
+            for (const std::uint32_t id : ids.subspan(first, last - first))
+                entries[id] = derive(cell::from_text_id(id));
+        });
     };
-
-    /// Open addressing, over ids rather than copies of the texts.
-    struct alignas(64) shard {
-        std::mutex mutex;
-        std::vector<entry> slots;
-        std::size_t used = 0;
-
-        cell key_of(entry sought, const text_pool& pool) {
-            if (2 * used >= slots.size()) grow();
-            const auto text_of = [&](entry each) { return pool.view(cell::from_text_id(each.id)); };
-            entry& held =
-                find(sought.hash, [&](entry each) { return equal_ignoring_case(text_of(each), text_of(sought)); });
-            if (held.id == 0) {
-                held = sought;
-                ++used;
-            }
-            return cell::from_text_id(held.id);
-        }
-
-        template <class Test>
-        entry& find(std::uint32_t hash, const Test& is_same) {
-            for (std::size_t slot = hash;; ++slot) {
-                entry& held = slots[slot & (slots.size() - 1)];
-                if (held.id == 0 || (held.hash == hash && is_same(held))) return held;
-            }
-        }
-
-        void grow() {
-            for (const entry old :
-                 std::exchange(slots, std::vector<entry>(std::max<std::size_t>(4 * slots.size(), 8)))) {
-                if (old.id != 0) find(old.hash, [](entry /*other*/) { return false; }) = old;
-            }
-        }
-    };
-
-    const text_pool& pool_;
-    std::array<shard, 64> shards_;
-};
+}
 
 }  // namespace
 
+/// An entry is blank until it is derived.
 struct text_pool::derived_table {
     std::mutex mutex;
     slice entries;
-    /// Ids that a writer had taken but not yet used when the table last grew.
-    std::vector<std::uint32_t> gaps;
+    /// Has every id whose entry is blank.
+    std::vector<std::uint32_t> waiting;
+    /// Cells looked through for wanted texts, since all were last derived.
+    std::size_t cells_searched = 0;
+
+    void grow(std::size_t total) {
+        const std::size_t known = entries.count;
+        // A table that a program is still reading is left to it.
+        if (entries.storage.use_count() != 1 || entries.storage->size() < total) {
+            const slice grown = slice::allocate(element_type::cell, total + total / 2, buffer::residence::mirrored);
+            if (known > 0) std::ranges::copy(entries.cells(), grown.edit().begin());
+            grown.storage->add_types(any_type);
+            entries = grown.part(0, known);
+        }
+
+        for (std::size_t id = known; id < total; ++id) waiting.push_back(static_cast<std::uint32_t>(id));
+        entries.count = total;
+        std::ranges::fill(entries.edit().subspan(known), cell());
+    }
+
+    /// Looking costs little, but is given up once it has cost as much as deriving everything would.
+    bool is_worth_searching(std::span<const slice> columns) {
+        constexpr std::size_t cells_to_a_text = 16;
+        for (const slice& column : columns) {
+            if (own_cells(column).first.storage->is_resident()) return false;
+            cells_searched += column.count;
+        }
+        return cells_searched < cells_to_a_text * waiting.size();
+    }
+
+    std::vector<std::uint32_t> blank_ids_in(std::span<const slice> columns) {
+        const std::span<const cell> known = entries.cells();
+        // For the bits below, so that many small searches count for what they cost.
+        cells_searched += known.size() / 256;
+        std::vector<std::uint32_t> ids;
+        std::vector<bool> is_listed(known.size());
+        for (const slice& column : columns) {
+            const auto [cells, id_shift] = own_cells(column);
+            for (const cell each : cells.cells()) {
+                const std::uint32_t id = each == empty_text ? 0 : each.text_id() + id_shift;
+                if (!each.is_text() || is_listed[id]) continue;
+                is_listed[id] = true;
+                if (known[id].is_blank()) ids.push_back(id);
+            }
+        }
+        return ids;
+    }
 };
 
 struct text_pool::state {
-    explicit state(text_pool& pool) : interned_writer(pool) {}
+    explicit state(text_pool& owner) : pool(owner), interned_writer(owner) {}
+
+    folding_index& folding() {
+        std::call_once(folding_started, [&] { folding_so_far = std::make_unique<folding_index>(pool); });
+        return *folding_so_far;
+    }
+
+    const text_pool& pool;
 
     std::mutex mutex;
     std::atomic<std::uint64_t> ids = 0;
-    std::vector<pooled<char>> blocks;
+    /// Shared with the pools that adopt this one.
+    std::vector<std::shared_ptr<char[]>> blocks;
     char* space = nullptr;
     std::size_t space_left = 0;
     std::atomic<std::size_t> bytes_held = 0;
@@ -115,7 +128,7 @@ struct text_pool::state {
 
     derived_table readings[2], folded_keys, special_marks;
     std::once_flag folding_started;
-    std::unique_ptr<folding_index> folding;
+    std::unique_ptr<folding_index> folding_so_far;
 };
 
 text_pool::writer::~writer() {
@@ -125,24 +138,20 @@ text_pool::writer::~writer() {
 cell text_pool::writer::add(std::string_view text) {
     if (text.empty()) return empty_text;
     if (text.size() > std::numeric_limits<std::uint32_t>::max()) throw failure("a text is longer than 4 GB");
-    const auto length = static_cast<std::uint32_t>(text.size());
-    const std::size_t needed = sizeof length + text.size();
+    return add(static_cast<std::uint32_t>(text.size()), [&](char* out) { std::memcpy(out, text.data(), text.size()); });
+}
+
+void text_pool::writer::replenish(std::size_t needed) {
     if (needed > space_left_) {
         space_taken_ = std::min(2 * space_taken_ + needed, most_space_taken);
+        space_ = pool_.reserve_space(std::max(space_taken_, needed));
         space_left_ = std::max(space_taken_, needed);
-        space_ = pool_.reserve_space(space_left_);
     }
     if (next_id_ == end_id_) {
         ids_taken_ = std::min(2 * ids_taken_ + 1, most_ids_taken);
         next_id_ = pool_.reserve_ids(ids_taken_);
         end_id_ = next_id_ + ids_taken_;
     }
-    std::memcpy(space_, &length, sizeof length);
-    std::memcpy(space_ + sizeof length, text.data(), length);
-    pool_.entry(next_id_).store(space_, std::memory_order_release);
-    space_ += needed;
-    space_left_ -= needed;
-    return cell::from_text_id(next_id_++);
 }
 
 text_pool::text_pool() : state_(std::make_unique<state>(*this)) { entry(reserve_ids(1)) = stored_empty; }
@@ -155,8 +164,10 @@ std::uint32_t text_pool::reserve_ids(std::uint32_t count) {
     const std::uint64_t first = state_->ids;
     if (first + count > cell_bits::payload) throw failure("a job can hold 4,294,967,295 texts at most");
     for (std::size_t page = 0; (first_page_size << page) - first_page_size < first + count; ++page) {
-        if (!pages_[page]) pages_[page] = std::make_unique<std::atomic<const char*>[]>(first_page_size << page);
+        if (!pages_[page]) pages_[page] = allocate_pooled<std::atomic<const char*>>(first_page_size << page);
     }
+    for (std::uint64_t id = first; id < first + count; ++id)
+        entry(static_cast<std::uint32_t>(id)).store(nullptr, std::memory_order_relaxed);
     state_->ids = first + count;
     return static_cast<std::uint32_t>(first);
 }
@@ -164,9 +175,10 @@ std::uint32_t text_pool::reserve_ids(std::uint32_t count) {
 char* text_pool::reserve_space(std::size_t size) {
     const std::scoped_lock lock(state_->mutex);
     if (size > state_->space_left) {
-        state_->space_left = size + std::clamp<std::size_t>(state_->bytes_held, 256, largest_block);
-        state_->space = state_->blocks.emplace_back(allocate_pooled<char>(state_->space_left)).get();
-        state_->bytes_held += state_->space_left;
+        const std::size_t block = size + std::clamp<std::size_t>(state_->bytes_held, 256, largest_block);
+        state_->space = state_->blocks.emplace_back(allocate_pooled<char>(block)).get();
+        state_->space_left = block;
+        state_->bytes_held += block;
     }
     state_->space_left -= size;
     return std::exchange(state_->space, state_->space + size);
@@ -180,37 +192,45 @@ cell text_pool::intern(std::string_view text) {
     return added;
 }
 
-slice text_pool::extend(derived_table& table, function_ref<cell(cell)> derive) {
-    const std::scoped_lock lock(table.mutex);
-    const std::size_t known = table.entries.count, total = size();
-    const auto is_used = [&](std::uint32_t id) { return entry(id).load(std::memory_order_acquire) != nullptr; };
-    if (total == known && std::ranges::none_of(table.gaps, is_used)) return table.entries;
-
-    // A table that a program is still reading is left to it.
-    if (table.entries.storage.use_count() != 1 || table.entries.storage->size() < total) {
-        const slice grown = slice::allocate(element_type::cell, total + total / 2, buffer::residence::mirrored);
-        if (known > 0) std::ranges::copy(table.entries.cells(), grown.edit().begin());
-        grown.storage->add_types(any_type);
-        table.entries = grown;
-    }
-    table.entries.count = total;
-
-    const std::span<cell> entries = table.entries.edit();
-    const std::vector<std::uint32_t> retried = std::exchange(table.gaps, {});
-    std::mutex gaps_mutex;
-    parallel_for(retried.size() + total - known, ids_per_piece, [&](std::size_t first, std::size_t last) {
-        for (std::size_t index = first; index < last; ++index) {
-            const auto id =
-                static_cast<std::uint32_t>(index < retried.size() ? retried[index] : known + index - retried.size());
-            if (is_used(id)) {
-                entries[id] = derive(cell::from_text_id(id));
-            } else {
-                entries[id] = error_code::value;
-                const std::scoped_lock gaps_lock(gaps_mutex);
-                table.gaps.push_back(id);
-            }
+std::uint32_t text_pool::adopt(const text_pool& other) {
+    if (&other == this) return 0;
+    const auto count = static_cast<std::uint32_t>(other.size() - 1);
+    const std::uint32_t shift = reserve_ids(count) - 1;
+    parallel_for(count, ids_per_piece, [&](std::size_t first, std::size_t last) {
+        for (auto id = static_cast<std::uint32_t>(first + 1); id <= last; ++id) {
+            const char* stored = other.entry(id).load(std::memory_order_acquire);
+            entry(id + shift).store(stored != nullptr ? stored : stored_empty, std::memory_order_release);
         }
     });
+    const std::scoped_lock lock(state_->mutex, other.state_->mutex);
+    state_->blocks.insert(state_->blocks.end(), other.state_->blocks.begin(), other.state_->blocks.end());
+    state_->bytes_held += other.state_->bytes_held;
+    return shift;
+}
+
+slice text_pool::extend(derived_table& table, wanted_texts wanted, deriver derive) {
+    const std::scoped_lock lock(table.mutex);
+    if (const std::size_t total = size(); total > table.entries.count) table.grow(total);
+    std::vector<std::uint32_t> ids, still_waiting;
+    const bool is_partial = wanted && table.is_worth_searching(*wanted);
+    if (is_partial) {
+        ids = table.blank_ids_in(*wanted);
+    } else {
+        const std::span<const cell> known = table.entries.cells();
+        for (const std::uint32_t id : table.waiting) {
+            // A writer may have taken an id, and not yet used it.
+            if (known[id].is_blank())
+                (entry(id).load(std::memory_order_acquire) != nullptr ? ids : still_waiting).push_back(id);
+        }
+    }
+    if (!ids.empty()) {
+        table.grow(table.entries.count);
+        derive(ids, table.entries.edit());
+    }
+    if (!is_partial) {
+        table.waiting = std::move(still_waiting);
+        table.cells_searched = 0;
+    }
     return table.entries;
 }
 
@@ -220,26 +240,24 @@ cell text_pool::reading(cell text, date_system dates) const {
     return error_code::value;
 }
 
-slice text_pool::readings(date_system dates) {
-    return extend(state_->readings[static_cast<int>(dates)], [&](cell text) { return reading(text, dates); });
+slice text_pool::readings(date_system dates, wanted_texts wanted) {
+    return extend(state_->readings[static_cast<int>(dates)], wanted,
+                  for_each_text([&](cell text) { return reading(text, dates); }));
 }
 
-slice text_pool::folded_keys() {
-    return extend(state_->folded_keys, [&](cell text) { return folded_key(text); });
+slice text_pool::folded_keys(wanted_texts wanted) {
+    return extend(state_->folded_keys, wanted, [&](auto ids, auto entries) { state_->folding().add(ids, entries); });
 }
 
 slice text_pool::special_marks() {
-    return extend(state_->special_marks, [&](cell text) -> cell {
-        const std::string_view bytes = view(text);
-        return has_wildcards(bytes) || bytes.substr(0, 1).find_first_of("<=>") == 0 ||
-               (bytes.starts_with('#') && error_named(bytes));
-    });
+    return extend(state_->special_marks, {}, for_each_text([&](cell text) -> cell {
+                      const std::string_view bytes = view(text);
+                      return has_wildcards(bytes) || bytes.starts_with('<') || bytes.starts_with('=') ||
+                             bytes.starts_with('>') || (bytes.starts_with('#') && error_named(bytes));
+                  }));
 }
 
-cell text_pool::folded_key(cell text) {
-    std::call_once(state_->folding_started, [&] { state_->folding = std::make_unique<folding_index>(*this); });
-    return state_->folding->key_of(text);
-}
+cell text_pool::folded_key(cell text) { return state_->folding().key_of(text); }
 
 std::size_t text_pool::size() const { return state_->ids; }
 
@@ -250,7 +268,7 @@ void text_pool::compact(function_ref<void(function_ref<void(cell&)>)> visit_live
     for (std::uint32_t id = 0; id < old_texts.size(); ++id) {
         if (entry(id).load(std::memory_order_relaxed) != nullptr) old_texts[id] = view(cell::from_text_id(id));
     }
-    const std::vector<pooled<char>> old_blocks = std::move(state_->blocks);
+    const auto old_blocks = std::move(state_->blocks);
     state_ = std::make_unique<state>(*this);
     for (auto& page : pages_) page.reset();
     entry(reserve_ids(1)) = stored_empty;

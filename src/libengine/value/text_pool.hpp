@@ -5,9 +5,13 @@
 #include <bit>
 #include <cstring>
 #include <memory>
+#include <optional>
+#include <span>
 #include <string_view>
+#include <utility>
 
 #include "support/function_ref.hpp"
+#include "support/memory.hpp"
 #include "value/cell.hpp"
 
 namespace filldown {
@@ -29,8 +33,22 @@ public:
         ~writer();
 
         cell add(std::string_view text);
+        /// A new text of this length, above 0, for `write` to fill.
+        template <class Write>
+        cell add(std::uint32_t length, const Write& write) {
+            const std::size_t needed = sizeof length + length;
+            if (needed > space_left_ || next_id_ == end_id_) replenish(needed);
+            char* const stored = std::exchange(space_, space_ + needed);
+            space_left_ -= needed;
+            std::memcpy(stored, &length, sizeof length);
+            write(stored + sizeof length);
+            pool_.entry(next_id_).store(stored, std::memory_order_release);
+            return cell::from_text_id(next_id_++);
+        }
 
     private:
+        void replenish(std::size_t needed);
+
         text_pool& pool_;
         std::uint32_t next_id_ = 0, end_id_ = 0, ids_taken_ = 0;
         char* space_ = nullptr;
@@ -43,6 +61,9 @@ public:
     /// The same id for the same bytes, among the strings that were added this way.
     cell intern(std::string_view text);
 
+    /// Takes in all the strings of another pool, sharing their bytes. Returns what to add to their ids, but for id 0.
+    std::uint32_t adopt(const text_pool& other);
+
     std::string_view view(cell text) const {
         const char* stored = entry(text.text_id()).load(std::memory_order_relaxed);
         std::uint32_t length = 0;
@@ -52,11 +73,13 @@ public:
 
     /// The text as a number, a boolean or #VALUE!.
     cell reading(cell text, date_system dates) const;
+    /// The columns whose texts are all that a table will be asked about. Its other entries may then be left blank.
+    using wanted_texts = std::optional<std::span<const slice>>;
     /// The reading of each id so far, so that lanes coerce with a gather.
-    slice readings(date_system dates);
+    slice readings(date_system dates, wanted_texts wanted = {});
     /// For each id so far, a cell with the text tag that is the same for texts that are equal but for letter case.
     /// Its id is a key to compare and hash, not a string of the pool; the empty text's is 0.
-    slice folded_keys();
+    slice folded_keys(wanted_texts wanted = {});
     /// For each id so far, whether the text stands for more than itself as a pattern or a criterion: "a*", ">5".
     slice special_marks();
     /// One entry of `folded_keys`, without the cost of the others.
@@ -82,11 +105,12 @@ private:
     char* reserve_space(std::size_t size);
 
     struct derived_table;
-    slice extend(derived_table& table, function_ref<cell(cell)> derive);
+    using deriver = function_ref<void(std::span<const std::uint32_t> ids, std::span<cell> entries)>;
+    slice extend(derived_table& table, wanted_texts wanted, deriver derive);
 
     struct state;
     std::unique_ptr<state> state_;
-    std::unique_ptr<std::atomic<const char*>[]> pages_[27];
+    pooled<std::atomic<const char*>> pages_[27];
 };
 
 cell to_cell(const value& given, text_pool& texts);

@@ -1,6 +1,7 @@
 // Excel's patterns: * is any run of characters, ? is any one, and ~ makes the next one plain. Letter case is ignored.
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -8,7 +9,9 @@
 namespace filldown {
 
 /// Whether the text has a *, ? or ~. If not, matching it as a pattern is `equal_ignoring_case`.
-constexpr bool has_wildcards(std::string_view text) { return text.find_first_of("*?~") != std::string_view::npos; }
+constexpr bool has_wildcards(std::string_view text) {
+    return std::ranges::any_of(text, [](char byte) { return byte == '*' || byte == '?' || byte == '~'; });
+}
 
 /// Matching takes at most the text's length times the pattern's. Any thread may match.
 class wildcard_pattern {
