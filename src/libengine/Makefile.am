@@ -418,6 +418,9 @@ libfilldown_la_SOURCES = \
 	src/libengine/workbook/graph/spill_table.hpp \
 	src/libengine/workbook/graph/text_compaction.cpp \
 	src/libengine/workbook/graph/text_compaction.hpp \
+	src/libengine/workbook/loading/contents.hpp \
+	src/libengine/workbook/loading/formulas.cpp \
+	src/libengine/workbook/loading/values.cpp \
 	src/libengine/workbook/range_cache.cpp \
 	src/libengine/workbook/range_cache.hpp \
 	src/libengine/workbook/recalculation/agenda.cpp \
@@ -440,8 +443,6 @@ libfilldown_la_SOURCES = \
 	src/libengine/workbook/recalculation/schedule.hpp \
 	src/libengine/workbook/recalculation/task.cpp \
 	src/libengine/workbook/recalculation/task.hpp \
-	src/libengine/workbook/sheet_contents.cpp \
-	src/libengine/workbook/sheet_contents.hpp \
 	src/libengine/workbook/sheet_feed.cpp \
 	src/libengine/workbook/sheet_feed.hpp \
 	src/libengine/workbook/user_input.cpp \

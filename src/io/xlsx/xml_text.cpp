@@ -14,6 +14,8 @@
 namespace filldown::xlsx {
 namespace {
 
+using namespace std::string_view_literals;
+
 constexpr std::size_t x_escape_length = 7;
 
 std::optional<char32_t> code_of(std::string_view digits, int base) {
@@ -76,10 +78,11 @@ bool would_read_as_escape(std::string_view text) {
 
 std::string_view decoded(std::string_view raw, std::string& scratch) {
     const auto is_special = [](char letter) { return letter == '&' || letter == '<' || letter == '\r'; };
-    auto special = std::find_if(raw.begin(), raw.end(), is_special);
-    if (special != raw.end()) {
+    // Three passes of memchr are quicker than one that tests each byte.
+    if (std::ranges::any_of("&<\r"sv, [&](char letter) { return raw.find(letter) != std::string_view::npos; })) {
         scratch.clear();
-        for (; special != raw.end(); special = std::find_if(raw.begin(), raw.end(), is_special)) {
+        for (auto special = std::ranges::find_if(raw, is_special); special != raw.end();
+             special = std::ranges::find_if(raw, is_special)) {
             scratch.append(raw.begin(), special);
             raw = {special, raw.end()};
             raw.remove_prefix(append_special(scratch, raw));

@@ -7,9 +7,9 @@
 #include "filldown/failure.hpp"
 #include "support/parallel.hpp"
 #include "workbook/graph/text_compaction.hpp"
+#include "workbook/loading/contents.hpp"
 #include "workbook/range_cache.hpp"
 #include "workbook/recalculation/recalculation.hpp"
-#include "workbook/sheet_contents.hpp"
 
 namespace filldown {
 namespace {
@@ -95,7 +95,8 @@ void calculation::load(std::span<sheet_feed> pieces) {
     std::vector<sheet_feed::contents*> contents;
     for (const sheet_feed& piece : pieces) contents.push_back(piece.contents_.get());
     const std::int32_t sheet = contents[0]->sheet;
-    load_sheet(*state_, contents);
+    load_values(state_->workbook.sheets[sheet], contents);
+    load_formulas(*state_, contents);
     for (sheet_feed& piece : pieces) piece = sheet_feed(state_->workbook, sheet);
     state_->workbook.cache().clear();
     state_->changes.make_all_stale();

@@ -7,10 +7,11 @@
 #include <atomic>
 #include <bit>
 #include <list>
-#include <map>
 #include <mutex>
 #include <unordered_map>
 #include <vector>
+
+#include "workbook/graph/area_index.hpp"
 
 namespace filldown {
 namespace {
@@ -22,20 +23,6 @@ constexpr std::size_t entry_overhead = 4096;
 std::uint64_t hash_of(std::span<const area> sources, std::uint64_t variant) {
     return XXH3_64bits_withSeed(sources.data(), sources.size_bytes(), variant);
 }
-
-/// Areas of about one size, among which a corner tells which can reach a given cell.
-struct size_class {
-    std::int32_t sheet, most_columns, most_rows;
-
-    static size_class of(const area& cells) {
-        const auto bound = [](std::size_t extent) { return static_cast<std::int32_t>(std::bit_ceil(extent) - 1); };
-        return {cells.sheet, bound(cells.columns()), bound(cells.rows())};
-    }
-    auto operator<=>(const size_class&) const = default;
-};
-
-/// The first column, then the first row.
-using corner = std::pair<std::int32_t, std::int32_t>;
 
 /// Counts in a table of fixed size, where a newcomer takes the place of another.
 class use_counts {
@@ -64,7 +51,6 @@ private:
 struct range_cache::state {
     struct entry;
     using age_list = std::list<std::shared_ptr<entry>>;
-    using corner_map = std::multimap<corner, std::pair<area, entry*>>;
 
     struct entry {
         std::type_index type;
@@ -73,10 +59,11 @@ struct range_cache::state {
         std::size_t bytes = entry_overhead;
         bool forgotten = false;
         age_list::iterator age;
-        std::vector<corner_map::iterator> corners;
 
         std::mutex building;
         std::shared_ptr<const void> object;
+
+        area_index::item item_of(const area& source) const { return {source, std::bit_cast<std::uintptr_t>(this)}; }
     };
 
     std::size_t budget = 0;
@@ -88,7 +75,7 @@ struct range_cache::state {
     std::size_t bytes = 0;
     age_list newest_first;
     std::unordered_multimap<std::uint64_t, entry*> by_hash;
-    std::map<size_class, corner_map> by_place;
+    area_index by_place;  ///< Each owner is the address of an entry.
 
     std::shared_ptr<entry> find_or_add(std::type_index type, std::span<const area> sources, std::uint64_t variant) {
         const std::uint64_t hash = hash_of(sources, variant);
@@ -103,10 +90,7 @@ struct range_cache::state {
         std::shared_ptr<entry> added(new entry{type, {sources.begin(), sources.end()}, variant});
         added->age = newest_first.insert(newest_first.begin(), added);
         by_hash.emplace(hash, added.get());
-        for (const area& source : sources) {
-            corner_map& alike = by_place[size_class::of(source)];
-            added->corners.push_back(alike.insert({{source.first_column, source.first_row}, {source, added.get()}}));
-        }
+        for (const area& source : sources) by_place.insert(added->item_of(source));
         bytes += added->bytes;
         is_empty = false;
         return added;
@@ -125,11 +109,7 @@ struct range_cache::state {
         auto hashed = by_hash.equal_range(hash).first;
         while (hashed->second != &old) ++hashed;
         by_hash.erase(hashed);
-        for (std::size_t index = 0; index < old.sources.size(); ++index) {
-            const auto alike = by_place.find(size_class::of(old.sources[index]));
-            alike->second.erase(old.corners[index]);
-            if (alike->second.empty()) by_place.erase(alike);
-        }
+        for (const area& source : old.sources) by_place.erase(old.item_of(source));
         uses.reset(hash);
         bytes -= old.bytes;
         old.forgotten = true;
@@ -139,21 +119,8 @@ struct range_cache::state {
 
     std::vector<std::shared_ptr<entry>> derived_from(const area& changed) const {
         std::vector<std::shared_ptr<entry>> found;
-        for (auto next = by_place.lower_bound({changed.sheet, 0, 0});
-             next != by_place.end() && next->first.sheet == changed.sheet; ++next) {
-            const auto& [size, alike] = *next;
-            const std::int32_t top = changed.first_row - size.most_rows;
-            auto at = alike.lower_bound({changed.first_column - size.most_columns, top});
-            while (at != alike.end() && at->first.first <= changed.last_column) {
-                const auto [column, row] = at->first;
-                if (row < top || row > changed.last_row) {
-                    at = alike.lower_bound({row < top ? column : column + 1, top});
-                    continue;
-                }
-                if (at->second.first.intersects(changed)) found.push_back(*at->second.second->age);
-                ++at;
-            }
-        }
+        by_place.visit(changed,
+                       [&](const area_index::item& each) { found.push_back(*std::bit_cast<entry*>(each.owner)->age); });
         return found;
     }
 };

@@ -1,16 +1,12 @@
-// Notes each cell as it comes. A formula that has the key of the one above it costs no memory.
+// Notes each cell as it comes. A formula that has the key of the one above it, or before it, costs no memory.
 #include "workbook/sheet_feed.hpp"
 
-#include "workbook/sheet_contents.hpp"
+#include <xxhash.h>
+
+#include "workbook/loading/contents.hpp"
 
 namespace filldown {
 namespace {
-
-template <class Element>
-Element& element_at(std::vector<Element>& elements, std::int32_t index) {
-    if (elements.size() <= static_cast<std::size_t>(index)) elements.resize(static_cast<std::size_t>(index) + 1);
-    return elements[index];
-}
 
 template <class Element>
 std::span<const Element> keep(sheet_feed::contents& feed, std::span<const Element> given) {
@@ -24,24 +20,47 @@ std::string_view keep(sheet_feed::contents& feed, std::string_view text) {
     return {keep<char>(feed, text).data(), text.size()};
 }
 
-const written_formula* add_formula(sheet_feed::contents& feed, address at, std::string_view text, formula_kind kind) {
+/// The column's last stretch so far, or null.
+formula_stretch* lowest_in(sheet_feed::contents& feed, std::size_t column) {
+    if (feed.lowest_in_column.size() <= column) feed.lowest_in_column.resize(column + 1);
+    return feed.lowest_in_column[column] > 0 ? &feed.formulas[feed.lowest_in_column[column] - 1] : nullptr;
+}
+
+void add_row(sheet_feed::contents& feed, address at, formula_kind kind, const written_formula* formula,
+             std::uint32_t group = 0) {
+    formula_stretch* above = lowest_in(feed, at.column);
+    if (above != nullptr && above->last_row + 1 == at.row && above->formula == formula && above->group == group &&
+        above->kind == kind) {
+        ++above->last_row;
+        return;
+    }
+    feed.formulas.push_back({at.row, at.row, static_cast<std::uint16_t>(at.column), kind, group, formula});
+    feed.lowest_in_column[at.column] = static_cast<std::uint32_t>(feed.formulas.size());
+}
+
+const written_formula* find_or_keep(sheet_feed::contents& feed, address at, std::string_view text) {
+    const auto& [shape, numbers] = feed.key;
     feed.key.assign(text, at, feed.target.sheets[at.sheet].row_limit);
-    std::vector<formula_stretch>& column = element_at(feed.formulas, at.column);
-    const written_formula* above = column.empty() ? nullptr : column.back().formula;
-    const bool has_same_shape = above != nullptr && above->shape == feed.key.shape;
-    const written_formula* formula = above;
-    if (!has_same_shape || !std::ranges::equal(above->numbers, feed.key.numbers)) {
-        formula = std::pmr::polymorphic_allocator<>(&feed.memory)
-                      .new_object<written_formula>(
-                          written_formula{keep(feed, text), has_same_shape ? above->shape : keep(feed, feed.key.shape),
-                                          keep<double>(feed, feed.key.numbers), at});
+    const formula_stretch* lowest = lowest_in(feed, at.column);
+    const written_formula* above = lowest != nullptr ? lowest->formula : nullptr;
+    for (const written_formula* near : {above, feed.latest}) {
+        if (near != nullptr && near->has_key(shape, numbers)) return near;
     }
-    if (formula == above && column.back().last_row + 1 == at.row && column.back().kind == kind) {
-        ++column.back().last_row;
-    } else {
-        column.push_back({at.row, at.row, kind, 0, formula});
-    }
-    return formula;
+    auto* const kept = std::pmr::polymorphic_allocator<>(&feed.memory).new_object<written_formula>();
+    kept->shape = above != nullptr && above->shape == shape ? above->shape : keep(feed, shape);
+    kept->numbers = keep<double>(feed, numbers);
+    kept->text = keep(feed, text);
+    kept->origin = at;
+    const std::uint64_t seed = XXH3_64bits(numbers.data(), kept->numbers.size_bytes());
+    kept->hash = static_cast<std::uint32_t>(XXH3_64bits_withSeed(shape.data(), shape.size(), seed));
+    ++feed.written_count;
+    return kept;
+}
+
+const written_formula* add_formula(sheet_feed::contents& feed, address at, std::string_view text, formula_kind kind) {
+    feed.latest = find_or_keep(feed, at, text);
+    add_row(feed, at, kind, feed.latest);
+    return feed.latest;
 }
 
 }  // namespace
@@ -52,7 +71,11 @@ sheet_feed& sheet_feed::operator=(sheet_feed&&) noexcept = default;
 sheet_feed::~sheet_feed() = default;
 
 void sheet_feed::value(std::int32_t row, std::int32_t column, cell stored) {
-    element_at(contents_->values, column).set(row, stored);
+    std::vector<value_stretch>& stretches = contents_->value_stretches;
+    if (stretches.empty() || stretches.back().row != row || stretches.back().end_column != column)
+        stretches.push_back({row, column, column});
+    ++stretches.back().end_column;
+    contents_->values.push_back(stored);
 }
 
 void sheet_feed::formula(std::int32_t row, std::int32_t column, std::string_view text) {
@@ -60,18 +83,9 @@ void sheet_feed::formula(std::int32_t row, std::int32_t column, std::string_view
 }
 
 void sheet_feed::shared_formula(std::int32_t row, std::int32_t column, std::uint32_t group, std::string_view text) {
-    if (!text.empty()) {
-        const address at{contents_->sheet, row, column};
-        contents_->groups.try_emplace(group, add_formula(*contents_, at, text, formula_kind::plain));
-        return;
-    }
-    std::vector<formula_stretch>& stretches = element_at(contents_->formulas, column);
-    if (!stretches.empty() && stretches.back().formula == nullptr && stretches.back().group == group &&
-        stretches.back().last_row + 1 == row) {
-        ++stretches.back().last_row;
-    } else {
-        stretches.push_back({row, row, formula_kind::plain, group, nullptr});
-    }
+    const address at{contents_->sheet, row, column};
+    if (text.empty()) return add_row(*contents_, at, formula_kind::plain, nullptr, group);
+    contents_->groups.try_emplace(group, add_formula(*contents_, at, text, formula_kind::plain));
 }
 
 void sheet_feed::array_formula(const area& cells, std::string_view text) {

@@ -12,6 +12,10 @@ node_id node_of(const area_index::item& precedent) { return static_cast<node_id>
 
 }  // namespace
 
+void formula_graph::reserve(std::size_t count) {
+    if (nodes_.size() + count > nodes_.capacity()) nodes_.reserve(nodes_.size() + std::max(count, nodes_.size()));
+}
+
 void formula_graph::add(node added) {
     const area cells = added.cells();
     if (added.needs().is_volatile) volatile_cells_.assign(cells, added.needs().reads_anywhere ? 1 : 0);

@@ -14,6 +14,8 @@ public:
     book& workbook;
     spill_table spills;
 
+    /// Makes room for so many more nodes.
+    void reserve(std::size_t count);
     /// Its cells must be free of formulas.
     void add(node added);
     /// Cuts runs at the edges of `cells`, and takes any block that it meets whole.

@@ -1,10 +1,11 @@
 // The graph's one kind of node: a run, which may be a lone cell.
 #pragma once
 
+#include <absl/container/inlined_vector.h>
+
 #include <memory>
 #include <optional>
 #include <string>
-#include <vector>
 
 #include "workbook/calculation.hpp"
 #include "workbook/graph/precedents.hpp"
@@ -25,7 +26,7 @@ private:
     };
 
     std::string texts_;
-    std::vector<spelling> spellings_;
+    absl::InlinedVector<spelling, 1> spellings_;
 };
 
 struct table_inputs {

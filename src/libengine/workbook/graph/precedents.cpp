@@ -1,6 +1,8 @@
 // Walks a formula, and the names that it uses, for its references.
 #include "workbook/graph/precedents.hpp"
 
+#include <absl/container/inlined_vector.h>
+
 #include <cstdlib>
 #include <optional>
 #include <set>
@@ -76,6 +78,7 @@ public:
         }
         found_.is_volatile |= found_.reads_anywhere;
         found_.uses_names = !names_seen_.empty();
+        found_.precedents.assign(list_.begin(), list_.end());
         return std::move(found_);
     }
 
@@ -120,13 +123,12 @@ private:
     }
 
     void add(reference target, bool is_read) {
-        std::vector<precedent>& list = found_.precedents;
         for (const std::int32_t last_sheet = target.last_sheet; target.first_sheet <= last_sheet;
              ++target.first_sheet) {
             target.last_sheet = target.first_sheet;
-            const auto recent = list.end() - static_cast<std::ptrdiff_t>(std::min(list.size(), repeat_window));
-            if (std::find(recent, list.end(), precedent{target, is_read}) == list.end())
-                list.push_back({target, is_read});
+            const auto recent = list_.end() - std::min(list_.size(), repeat_window);
+            if (std::find(recent, list_.end(), precedent{target, is_read}) == list_.end())
+                list_.push_back({target, is_read});
         }
     }
 
@@ -215,6 +217,7 @@ private:
 
     const book& book_;
     dependencies found_;
+    absl::InlinedVector<precedent, 16> list_;
     std::set<name_use> names_seen_;
     std::vector<name_use> names_to_walk_;
 };

@@ -1,7 +1,7 @@
 // Finds the strongly connected components of the tasks, and the level of each.
 #include "workbook/recalculation/schedule.hpp"
 
-#include <absl/container/btree_map.h>
+#include <absl/container/flat_hash_map.h>
 
 #include <limits>
 #include <numeric>
@@ -11,8 +11,15 @@ namespace {
 
 using vertex = std::uint32_t;
 
+struct area_hash {
+    std::size_t operator()(const area& cells) const {
+        return absl::HashOf(cells.sheet, cells.first_row, cells.first_column, cells.last_row, cells.last_column);
+    }
+};
+
 /// The first vertices are the tasks. Then come the forks of a binary tree over the index's entries, so that a tall
-/// range takes a few edges; and then one vertex for each wide range, shared by all that read it.
+/// range takes a few edges; and then one vertex for each wide range, shared by all that read it, and made
+/// of its halves, so that a sum that grows to the right takes a few edges too.
 class read_graph {
 public:
     read_graph(std::span<const task> tasks, const task_index& index, const book& source)
@@ -39,7 +46,7 @@ public:
     }
 
 private:
-    static constexpr std::size_t most_direct_edges = 4, widest_unshared = 8;
+    static constexpr std::size_t most_direct_edges = 4, widest_unshared = 8, widest_unsplit = 16;
     static constexpr std::ptrdiff_t look_ahead = 8;
 
     void begin_vertex() { first_edges_.push_back(edges_.size()); }
@@ -75,9 +82,16 @@ private:
             begin_vertex();
             if (fork > 0) edges_.insert(edges_.end(), {tree_vertex(2 * fork), tree_vertex(2 * fork + 1)});
         }
-        for (const area& cells : wide_ranges_) {
+        // The list grows meanwhile.
+        for (std::size_t done = 0; done != wide_ranges_.size();) {
+            const area cells = wide_ranges_[done++];
             begin_vertex();
-            add_edges(cells);
+            if (const auto halves = index_.halves_of(cells, widest_unsplit)) {
+                add_read(halves->first);
+                add_read(halves->second);
+            } else {
+                add_edges(cells);
+            }
         }
     }
 
@@ -86,7 +100,7 @@ private:
     std::vector<std::size_t> first_edges_;
     std::vector<vertex> edges_;
     bool uses_forks_ = false;
-    absl::btree_map<area, vertex> wide_vertices_;
+    absl::flat_hash_map<area, vertex, area_hash> wide_vertices_;
     std::vector<area> wide_ranges_;
 };
 

@@ -1,6 +1,7 @@
 // Sorts tasks into their columns.
 #include "workbook/recalculation/task.hpp"
 
+#include <bit>
 #include <limits>
 
 namespace filldown {
@@ -25,6 +26,19 @@ task_index::task_index(std::span<const task> tasks) {
         entries_.push_back({tasks[index].cells.first_row, tasks[index].cells.last_row, index});
     }
     columns_.push_back({std::numeric_limits<std::uint32_t>::max(), static_cast<std::uint32_t>(entries_.size())});
+}
+
+std::optional<std::pair<area, area>> task_index::halves_of(const area& cells, std::size_t widest) const {
+    const auto position_of_column = [&](std::int32_t column) -> std::size_t {
+        return std::ranges::lower_bound(columns_, key_of(cells.sheet, column), {}, &start::key) - columns_.begin();
+    };
+    const std::size_t first = position_of_column(cells.first_column), end = position_of_column(cells.last_column + 1);
+    if (end - first <= widest) return std::nullopt;
+    const std::size_t cut = (end - 1) & ~(std::bit_floor(first ^ (end - 1)) - 1);
+    std::pair halves(cells, cells);
+    halves.second.first_column = static_cast<std::int32_t>(columns_[cut].key & most_columns);
+    halves.first.last_column = halves.second.first_column - 1;
+    return halves;
 }
 
 }  // namespace filldown

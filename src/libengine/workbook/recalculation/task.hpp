@@ -49,6 +49,10 @@ public:
 
     std::span<const entry> entries() const { return entries_; }
 
+    /// Cuts an area in two if it spans more than `widest` of the columns that have tasks. The cut is at the roundest
+    /// position among those, so that areas that overlap come to the same parts.
+    std::optional<std::pair<area, area>> halves_of(const area& cells, std::size_t widest) const;
+
     /// Calls `each(column, first, end)` with the entries that meet `cells` in each column, until it returns false.
     template <class Each>
     bool visit(const area& cells, const Each& each) const {
