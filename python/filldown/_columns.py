@@ -7,7 +7,7 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from filldown import _native
+from filldown import _native, _pandas
 from filldown._native import ColumnType, Error, ErrorPolicy, UsageFailure
 
 Value: TypeAlias = float | bool | str | Error | None
@@ -74,7 +74,7 @@ class Reader:
         if isinstance(values, Column):
             return values._native
         if is_instance(values, "pandas", "Series"):
-            return self._read_series(values)
+            return self.read_pandas(values.to_numpy() if isinstance(values.dtype, np.dtype) else values.array)
         if speaks_arrow(values):
             return _native.Column.from_arrow(values, self.arrow)
         if isinstance(values, Sequence) and not isinstance(values, str | bytes):
@@ -83,15 +83,16 @@ class Reader:
             return _read_array(np.asarray(values), self.plain)
         raise TypeError(f"a column is an array, a series or a list, not {type(values).__name__}")
 
-    def _read_series(self, series: Any) -> _native.Column:
-        if isinstance(series.dtype, np.dtype):
-            return _read_array(series.to_numpy(), self.pandas)
-        if series.dtype.kind == "M" and hasattr(series.dtype, "tz"):
-            return _read_array(series.dt.tz_localize(None).to_numpy(), self.pandas)
-        is_of_strings = series.dtype.name == "category" and series.cat.categories.inferred_type == "string"
-        if "pyarrow" in sys.modules and (is_of_strings or hasattr(series.array, "__arrow_array__")):
-            return _native.Column.from_arrow(sys.modules["pyarrow"].array(series), self.pandas)
-        return _read_array(series.to_numpy(object), self.pandas)
+    def read_pandas(self, array: Any) -> _native.Column:
+        """The array that is behind a Series: NumPy's, or one of pandas' own."""
+        if isinstance(array.dtype, np.dtype):
+            return _read_array(np.asarray(array), self.pandas)
+        if array.dtype.kind == "M" and hasattr(array.dtype, "tz"):
+            return _read_array(array.tz_localize(None).to_numpy(), self.pandas)
+        is_of_strings = array.dtype.name == "category" and array.categories.inferred_type == "string"
+        if "pyarrow" in sys.modules and (is_of_strings or hasattr(array, "__arrow_array__")):
+            return _native.Column.from_arrow(sys.modules["pyarrow"].array(array), self.pandas)
+        return _read_array(array.to_numpy(object), self.pandas)
 
 
 READER = Reader()
@@ -179,14 +180,16 @@ class Writer:
             return np.ma.MaskedArray(array, np.isnan(numbers) & (values.error_codes() == 0))
         return array
 
-    def to_pandas(self, values: _native.Column) -> NDArray[Any]:
+    def to_pandas(self, values: _native.Column, index: Any) -> Any:
         """A NaN is a missing value, so errors are objects."""
         values, kind = self._settle(values)
         if kind is ColumnType.number and not values.has_errors():
-            return values.to_numbers()
+            return _pandas.series_of_numbers(values.to_numbers(), index)
         if kind is ColumnType.boolean and not values.has_blanks():
-            return values.to_numbers() == 1
-        return _objects(values)
+            return _pandas.series_of_numbers(values.to_numbers() == 1, index)
+        if kind is ColumnType.text and not values.has_errors() and "pyarrow" in sys.modules:
+            return sys.modules["pyarrow"].array(_ArrowArray(values, kind)).to_pandas().set_axis(index)
+        return sys.modules["pandas"].Series(_objects(values), index, copy=False)
 
 
 def error_codes(result: Any) -> NDArray[np.uint8]:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from filldown import _native
+from filldown import _native, _pandas
 from filldown._columns import READER, Column, Reader, Writer, is_instance, speaks_arrow
 from filldown._native import UsageFailure
 
@@ -20,7 +20,7 @@ class Table(abc.ABC):
 
     def fetch(self, index: int) -> _native.Column:
         try:
-            return self.reader.read(self.values(index))
+            return self.read(index)
         except (TypeError, UsageFailure) as wrong:
             raise type(wrong)(f"the column '{self.names[index]}' cannot be read: {wrong}") from None
 
@@ -33,8 +33,8 @@ class Table(abc.ABC):
         return self.with_columns({name: self.result(each, writer) for name, each in zip(names, results, strict=True)})
 
     @abc.abstractmethod
-    def values(self, index: int) -> Any:
-        """One of its columns, as it is."""
+    def read(self, index: int) -> _native.Column:
+        """One of its columns."""
 
     @abc.abstractmethod
     def result(self, values: _native.Column, writer: Writer) -> Any:
@@ -61,8 +61,8 @@ class _Arrays(Table):
             name, rows = next(each for each in zip(self.names, lengths, strict=True) if each[1] != self.rows)
             raise UsageFailure(f"the column '{name}' has {rows} rows, and '{self.names[0]}' has {self.rows}")
 
-    def values(self, index: int) -> Any:
-        return self._columns[index]
+    def read(self, index: int) -> _native.Column:
+        return self.reader.read(self._columns[index])
 
     def result(self, values: _native.Column, writer: Writer) -> Any:
         return writer.to_column(values) if Column in map(type, self._columns) else writer.to_numpy(values)
@@ -74,14 +74,15 @@ class _Arrays(Table):
 class _Pandas(Table):
     def __init__(self, data: Any, reader: Reader) -> None:
         self.data, self.reader = data, reader
-        self._labels = data.columns.tolist()
-        self.names, self.rows = list(map(str, self._labels)), len(data)
+        self.names, self.rows = list(map(str, data.columns)), len(data)
 
-    def values(self, index: int) -> Any:
-        return self.data[self._labels[index]] if self.data.columns.is_unique else self.data.iloc[:, index]
+    def read(self, index: int) -> _native.Column:
+        if _pandas.has_known_internals():
+            return self.reader.read_pandas(self.data._get_column_array(index))
+        return self.reader.read(self.data.iloc[:, index])
 
     def result(self, values: _native.Column, writer: Writer) -> Any:
-        return sys.modules["pandas"].Series(writer.to_pandas(values), self.data.index, copy=False)
+        return writer.to_pandas(values, self.data.index)
 
     def with_columns(self, added: dict[str, Any]) -> Any:
         extended = self.data.copy(deep=False)
@@ -94,8 +95,8 @@ class _Polars(Table):
     def __init__(self, data: Any, reader: Reader) -> None:
         self.data, self.reader, self.names, self.rows = data, reader, data.columns, data.height
 
-    def values(self, index: int) -> Any:
-        return self.data.to_series(index)
+    def read(self, index: int) -> _native.Column:
+        return _native.Column.from_arrow(self.data.to_series(index), self.reader.arrow)
 
     def result(self, values: _native.Column, writer: Writer) -> Any:
         return sys.modules["polars"].Series(writer.to_arrow(values))
@@ -108,8 +109,8 @@ class _PyArrow(Table):
     def __init__(self, data: Any, reader: Reader) -> None:
         self.data, self.reader, self.names, self.rows = data, reader, data.schema.names, data.num_rows
 
-    def values(self, index: int) -> Any:
-        return self.data.column(index)
+    def read(self, index: int) -> _native.Column:
+        return _native.Column.from_arrow(self.data.column(index), self.reader.arrow)
 
     def result(self, values: _native.Column, writer: Writer) -> Any:
         return sys.modules["pyarrow"].array(writer.to_arrow(values))
@@ -128,17 +129,17 @@ class _Capsule(Table):
         self._source = _native.ArrowTable.from_arrow(data, reader.arrow)
         self.names, self.rows = self._source.names, self._source.rows
 
-    def fetch(self, index: int) -> _native.Column:
+    def read(self, index: int) -> _native.Column:
         return self._source.fetch(index)
 
-    def values(self, index: int) -> Any:
-        return Column(self.fetch(index))
+    # The library names the column in its own failures.
+    fetch = read
 
     def result(self, values: _native.Column, writer: Writer) -> Any:
         return writer.to_column(values)
 
     def with_columns(self, added: dict[str, Any]) -> Any:
-        return {name: self.values(index) for index, name in enumerate(self.names)} | added
+        return {name: Column(self.fetch(index)) for index, name in enumerate(self.names)} | added
 
 
 def as_table(data: Any, reader: Reader = READER) -> Table:

@@ -7,8 +7,8 @@
 
 #include <chrono>
 #include <cmath>
-#include <unordered_map>
 
+#include "api/column_contents.hpp"
 #include "io/arrow/serials.hpp"
 
 namespace filldown::python {
@@ -31,16 +31,16 @@ public:
         : nan_is_blank_(how.nan_is_blank),
           clock_(microseconds_in_day, "", how.dates_from_1904 ? date_system::from_1904 : date_system::from_1900) {}
 
-    value read(nb::handle given) const {
+    /// Anything but a text.
+    cell read(nb::handle given) const {
         PyObject* const object = given.ptr();
-        if (given.is_none()) return blank();
-        if (PyUnicode_Check(object)) return read_text(object);
+        if (given.is_none()) return {};
         if (PyBool_Check(object)) return object == Py_True;
         if (PyFloat_Check(object) || PyLong_Check(object)) return read_number(object);
         if (nb::isinstance<error_code>(given)) return nb::cast<error_code>(given);
 
         const std::string_view type = Py_TYPE(object)->tp_name;
-        if (type.ends_with("NAType") || type.ends_with("NaTType")) return blank();
+        if (type.ends_with("NAType") || type.ends_with("NaTType")) return {};
         if (PyDate_Check(object)) return read_date(object);
         if (PyTime_Check(object)) {
             return in_days(microseconds_of(PyDateTime_TIME_GET_HOUR(object), PyDateTime_TIME_GET_MINUTE(object),
@@ -60,21 +60,14 @@ public:
     }
 
 private:
-    static value read_text(PyObject* text) {
-        Py_ssize_t length = 0;
-        const char* bytes = PyUnicode_AsUTF8AndSize(text, &length);
-        if (bytes == nullptr) throw nb::python_error();
-        return std::string(bytes, length);
-    }
-
-    value read_number(PyObject* object) const {
+    cell read_number(PyObject* object) const {
         const double number = PyFloat_AsDouble(object);
         if (number == -1 && PyErr_Occurred() != nullptr) throw nb::python_error();
-        return nan_is_blank_ && std::isnan(number) ? value(blank()) : value(number);
+        return nan_is_blank_ && std::isnan(number) ? cell() : cell(number);
     }
 
     /// One with a time zone is taken as its own clock shows it.
-    value read_date(PyObject* date) const {
+    cell read_date(PyObject* date) const {
         const chrono::sys_days day =
             chrono::year(PyDateTime_GET_YEAR(date)) / PyDateTime_GET_MONTH(date) / PyDateTime_GET_DAY(date);
         std::int64_t ticks = day.time_since_epoch().count() * microseconds_in_day;
@@ -82,35 +75,58 @@ private:
             ticks += microseconds_of(PyDateTime_DATE_GET_HOUR(date), PyDateTime_DATE_GET_MINUTE(date),
                                      PyDateTime_DATE_GET_SECOND(date), PyDateTime_DATE_GET_MICROSECOND(date));
         }
-        const cell serial = clock_.serial(ticks);
-        return serial.is_number() ? value(serial.number()) : value(serial.error());
+        return clock_.serial(ticks);
     }
 
     bool nan_is_blank_;
     arrow::serial_clock clock_;
 };
 
-column from_objects(const nb::list& objects, const arrow_reading& how) {
-    const object_reader reader(how);
-    std::vector<value> values;
-    values.reserve(objects.size());
-    for (const nb::handle each : objects) values.push_back(reader.read(each));
-    const nb::gil_scoped_release released;
-    return values;
+/// It lasts as long as the object.
+std::string_view bytes_of(nb::handle text) {
+    Py_ssize_t length = 0;
+    const char* bytes = PyUnicode_AsUTF8AndSize(text.ptr(), &length);
+    if (bytes == nullptr) throw nb::python_error();
+    return {bytes, static_cast<std::size_t>(length)};
 }
 
-/// Equal texts share one object.
-nb::list to_objects(const column& values) {
-    nb::list objects;
-    std::unordered_map<std::string, nb::object> texts;
-    for (std::size_t row = 0; row < values.size(); ++row) {
-        const value each = values[row];
-        const std::string* text = std::get_if<std::string>(&each);
-        const auto known = text != nullptr ? texts.find(*text) : texts.end();
-        const nb::object made = known != texts.end() ? known->second : to_python(each);
-        if (text != nullptr && known == texts.end() && texts.size() < most_texts_shared) texts.emplace(*text, made);
-        objects.append(made);
+/// The list must be the caller's own, since its texts are read without the GIL.
+column from_objects(const nb::list& objects, const arrow_reading& how) {
+    const object_reader reader(how);
+    const slice values = slice::allocate(element_type::cell, objects.size(), buffer::residence::host);
+    const std::span<cell> cells = values.edit();
+    std::vector<std::string_view> texts;
+    for (std::size_t row = 0; row < cells.size(); ++row) {
+        const nb::object each = objects[row];
+        const bool is_text = PyUnicode_Check(each.ptr());
+        if (is_text && texts.empty()) texts.reserve(cells.size() - row);
+        if (is_text) texts.push_back(bytes_of(each));
+        cells[row] = is_text ? empty_text : reader.read(each);
     }
+
+    const nb::gil_scoped_release released;
+    column stored(texts);
+    if (texts.size() == cells.size()) return stored;
+    const cell* next_text = stored.held().values.cells().data();
+    for (cell& each : cells) {
+        if (each.is_text()) each = *next_text++;
+    }
+    values.storage->add_types(types_of(cells));
+    return make_column(values, stored.held().texts);
+}
+
+/// A text that recurs mostly shares one object.
+nb::list to_objects(const column& values) {
+    const slice current = values.held().as_cells();
+    std::vector<std::pair<cell, nb::object>> recent(std::bit_ceil(std::min(values.size(), most_texts_shared)));
+    const auto text_object = [&](cell text) {
+        auto& [held, object] = recent[text.text_id() & (recent.size() - 1)];
+        if (std::exchange(held, text) != text) object = nb::cast(values.held().texts->view(text));
+        return object;
+    };
+    nb::list objects;
+    for (const cell each : current.cells())
+        objects.append(each.is_text() ? text_object(each) : to_python(to_value(each, no_texts())));
     return objects;
 }
 

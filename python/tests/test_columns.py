@@ -122,6 +122,30 @@ def test_each_family_s_own_types(given: Any, expected: list[Any]) -> None:
     assert Column(given).to_list() == expected
 
 
+@pytest.mark.parametrize("takes_shortcuts", [True, False])
+def test_a_frame_gives_the_series_that_pandas_would(monkeypatch: pytest.MonkeyPatch, takes_shortcuts: bool) -> None:
+    monkeypatch.setattr(filldown._pandas, "has_known_internals", lambda: takes_shortcuts)
+    days = pd.to_datetime([NOON, None])
+    columns = [
+        [1.5, None],
+        ["x", None],
+        days,
+        days.tz_localize("Asia/Tokyo"),
+        pd.array([7, None]),
+        pd.Categorical(["a", "b"]),
+    ]
+    frame = pd.DataFrame(dict(enumerate(columns)), index=["p", "q"])
+    results = {"A2+E2": [8.5, 0], "B2&F2": ["xa", "b"], "C2+D2": [90703.0, 0], "A2>1": [True, False]}
+    for formula, expected in results.items():
+        pd.testing.assert_series_equal(filldown.evaluate(formula, frame), pd.Series(expected, frame.index))
+
+
+def test_texts_that_differ_in_one_byte_or_in_length_stay_apart() -> None:
+    texts = ["a" * at + middle + "a" * (size - at) for size in range(20) for at in range(size + 1) for middle in "ab\0"]
+    for given in (texts * 2, [None, *texts, 1.5, *texts], [*map(str, range(200_000)), *texts]):
+        assert Column(given).to_list() == given
+
+
 def test_a_late_nan_in_a_long_frame_is_a_blank() -> None:
     numbers = np.ones(200_003)
     numbers[[150_000, -1]] = np.nan

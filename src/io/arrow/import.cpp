@@ -2,21 +2,18 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 #include <deque>
-#include <numeric>
 
 #include "api/column_contents.hpp"
 #include "filldown/failure.hpp"
 #include "io/arrow/read_cells.hpp"
 #include "support/parallel.hpp"
+#include "value/number_ranges.hpp"
 
 namespace filldown {
 namespace {
 
 using arrow::chunk;
-
-constexpr std::size_t rows_per_scan = 1 << 16;
 
 /// One of the interface's structs, which is released with this.
 template <class Struct>
@@ -69,23 +66,6 @@ std::size_t count_of(std::span<const chunk> chunks) {
     return rows;
 }
 
-/// A NaN survives addition, and independent sums are the fastest loop that reads everything. Infinities may give one
-/// too.
-bool may_have_nan(std::span<const double> numbers) {
-    constexpr std::size_t width = 16;
-    std::atomic<bool> found = false;
-    parallel_for(numbers.size(), rows_per_scan, [&](std::size_t first, std::size_t last) {
-        double sums[width] = {};
-        for (; first + width <= last; first += width) {
-#pragma GCC unroll 16
-            for (std::size_t lane = 0; lane < width; ++lane) sums[lane] += numbers[first + lane];
-        }
-        const double rest = std::accumulate(numbers.data() + first, numbers.data() + last, 0.0);
-        if (std::isnan(std::accumulate(sums, sums + width, rest))) found = true;
-    });
-    return found;
-}
-
 /// The values where they lie, if engines can read them so.
 std::optional<slice> in_place(const ArrowSchema& type, const chunk& rows, const arrow_reading& how,
                               const std::shared_ptr<const arrays>& owner) {
@@ -98,7 +78,8 @@ std::optional<slice> in_place(const ArrowSchema& type, const chunk& rows, const 
     if (type.dictionary != nullptr || rows.may_have_nulls() ||
         reinterpret_cast<std::uintptr_t>(start) % size_of(element) != 0)
         return std::nullopt;
-    if (format == "g" && how.nan_is_blank && may_have_nan({rows.elements<double>(), rows.count})) return std::nullopt;
+    if (format == "g" && how.nan_is_blank && !are_cells_already({rows.elements<double>(), rows.count}))
+        return std::nullopt;
     return slice{std::make_shared<buffer>(element, rows.count, const_cast<void*>(start), owner), 0, rows.count};
 }
 

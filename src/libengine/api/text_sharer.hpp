@@ -3,6 +3,8 @@
 
 #include <absl/container/flat_hash_map.h>
 
+#include <cstring>
+
 #include "value/text_pool.hpp"
 
 namespace filldown {
@@ -13,10 +15,10 @@ public:
     explicit text_sharer(text_pool& pool) : pool_(pool), writer_(pool) {}
 
     cell add(std::string_view text) {
-        if (const auto found = known_.find(text); found != known_.end()) return found->second;
-        const cell added = writer_.add(text);
-        if (known_.size() < most_texts_shared) known_.emplace(text, added);
-        return added;
+        // Identifiers and their like never recur, and looking for them costs more than storing them.
+        if (known_ == most_texts_shared && found_ < known_ / 8) return writer_.add(text);
+        return text.size() <= short_text::longest ? share(short_texts_, short_text(text), text)
+                                                  : share(long_texts_, text, text);
     }
     cell add(const std::string& text) { return add(std::string_view(text)); }
     cell add(const value& given) {
@@ -26,9 +28,49 @@ public:
 private:
     static constexpr std::size_t most_texts_shared = 1 << 16;
 
+    /// A text's two ends, which between them hold all its bytes: it is hashed and compared in registers.
+    struct short_text {
+        static constexpr std::size_t longest = 16;
+        std::uint64_t head = 0, tail = 0, size;
+
+        explicit short_text(std::string_view text) : size(text.size()) {
+            if (size >= 8) {
+                take_ends<8>(text);
+            } else if (size >= 4) {
+                take_ends<4>(text);
+            } else if (size >= 2) {
+                take_ends<2>(text);
+            } else if (size == 1) {
+                take_ends<1>(text);
+            }
+        }
+        template <std::size_t Bytes>
+        void take_ends(std::string_view text) {
+            std::memcpy(&head, text.data(), Bytes);
+            std::memcpy(&tail, text.data() + size - Bytes, Bytes);
+        }
+        bool operator==(const short_text&) const = default;
+    };
+    struct short_text_hash {
+        std::size_t operator()(const short_text& text) const { return absl::HashOf(text.head, text.tail + text.size); }
+    };
+
+    template <class Map>
+    cell share(Map& shared, const typename Map::key_type& key, std::string_view text) {
+        if (const auto earlier = shared.find(key); earlier != shared.end()) {
+            ++found_;
+            return earlier->second;
+        }
+        const cell added = writer_.add(text);
+        if (known_ < most_texts_shared) known_ += shared.emplace(key, added).second;
+        return added;
+    }
+
     text_pool& pool_;
     text_pool::writer writer_;
-    absl::flat_hash_map<std::string_view, cell> known_;
+    absl::flat_hash_map<short_text, cell, short_text_hash> short_texts_;
+    absl::flat_hash_map<std::string_view, cell> long_texts_;
+    std::size_t known_ = 0, found_ = 0;
 };
 
 }  // namespace filldown

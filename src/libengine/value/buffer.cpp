@@ -1,7 +1,6 @@
 #include "value/buffer.hpp"
 
 #include <algorithm>
-#include <limits>
 
 #include "engine/module_owner.hpp"
 #include "filldown/engine.hpp"
@@ -20,15 +19,6 @@ type_set implied_types(element_type type) {
 }
 
 bool shares_host_memory(const engine_pointer& engine) { return engine->device().kind == device_kind::processor; }
-
-bool is_clean(const double* numbers, std::size_t count) {
-    std::atomic<bool> clean = true;
-    parallel_for(count, conversion_grain, [&](std::size_t first, std::size_t last) {
-        using limits = std::numeric_limits<double>;
-        if (!are_zero_or_within({numbers + first, numbers + last}, limits::min(), limits::max())) clean = false;
-    });
-    return clean;
-}
 
 template <class Element>
 pooled<cell> convert(const void* elements, std::size_t count) {
@@ -72,7 +62,7 @@ const cell* buffer::prepare_cells() {
     if (cells_ != nullptr) return cells_;
     fetch();
     if (type_ == element_type::cell ||
-        (type_ == element_type::float64 && is_clean(static_cast<double*>(host_), count_))) {
+        (type_ == element_type::float64 && are_cells_already({static_cast<double*>(host_), count_}))) {
         cells_ = static_cast<const cell*>(host_);
     } else {
         converted_ = type_ == element_type::uint32    ? convert<std::uint32_t>(host_, count_)

@@ -1,6 +1,11 @@
 // The loop that checks numbers, compiled once for each instruction set.
 #include "value/number_ranges.hpp"
 
+#include <atomic>
+#include <limits>
+
+#include "support/parallel.hpp"
+
 #include "lanes/targets.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -43,6 +48,16 @@ HWY_EXPORT(all_pass);
 
 bool are_zero_or_within(std::span<const double> numbers, double least, double most) {
     return HWY_DYNAMIC_DISPATCH(all_pass)(numbers, least, most);
+}
+
+bool are_cells_already(std::span<const double> numbers) {
+    using limits = std::numeric_limits<double>;
+    std::atomic<bool> all_are = true;
+    parallel_for(numbers.size(), 1 << 15, [&](std::size_t first, std::size_t last) {
+        if (all_are && !are_zero_or_within(numbers.subspan(first, last - first), limits::min(), limits::max()))
+            all_are = false;
+    });
+    return all_are;
 }
 
 }  // namespace filldown
