@@ -114,6 +114,33 @@ TEST_CASE("Names, tables, links and settings reach the formulas") {
     CHECK_THROWS_WITH(with_totals.saved(), Contains("S!A3 is in the totals row of the table T"));
 }
 
+TEST_CASE("A table has no row for a formula above or below it") {
+    std::string rows;
+    for (int row = 1; row <= 12; ++row)
+        rows += fmt::format("<row><c><v>{0}</v></c><c><f>IFERROR(T[[#This Row],[x]],-{0})</f></c></row>", row);
+    workbook_parts parts(rows);
+    parts.relate("xl/worksheets/_rels/sheet1.xml.rels", "table", "../t.xml");
+    parts["xl/t.xml"] =
+        R"(<table displayName="T" ref="A2:A11" totalsRowCount="1"><tableColumns><tableColumn name="x"/></tableColumns></table>)";
+    opened workbook(parts);
+    CHECK(workbook.computed("B1:B12") == "-1|-2|3|4|5|6|7|8|9|10|-11|-12");
+    workbook.type("C2:C3", "T[@x]");
+    workbook.type("C4", "T[@x]");
+    CHECK(workbook.computed("C2:C4") == "#VALUE!|3|4");
+    CHECK_THAT(workbook.rows(), Contains(R"(<c r="C2" t="e"><f>T[[#This Row],[x]]</f><v>#VALUE!</v>)"));
+}
+
+TEST_CASE("Nothing spills into merged cells, or out of them") {
+    workbook_parts parts("");
+    parts[sheet_part] =
+        R"(<worksheet><sheetData/><mergeCells><mergeCell ref="B3:C3"/><mergeCell ref="D1:E1"/></mergeCells></worksheet>)";
+    opened workbook(parts);
+    workbook.type("A1:B1", "SEQUENCE(3)");
+    workbook.type("C1:D1", "SEQUENCE(2)");
+    workbook.type("B3", "SEQUENCE(1)");
+    CHECK(workbook.computed("A1:D3") == "1|#SPILL!|1|#SPILL!|2||2||3|1||");
+}
+
 TEST_CASE("Rows that a filter hides are told from other hidden rows") {
     workbook_parts parts("");
     parts[sheet_part] = R"(<worksheet><sheetData><row r="2" hidden="1"/><row r="9" hidden="true"/></sheetData>

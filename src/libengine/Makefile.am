@@ -416,6 +416,8 @@ libfilldown_la_SOURCES = \
 	src/libengine/workbook/graph/problem_log.hpp \
 	src/libengine/workbook/graph/spill_table.cpp \
 	src/libengine/workbook/graph/spill_table.hpp \
+	src/libengine/workbook/graph/table_edges.cpp \
+	src/libengine/workbook/graph/table_edges.hpp \
 	src/libengine/workbook/graph/text_compaction.cpp \
 	src/libengine/workbook/graph/text_compaction.hpp \
 	src/libengine/workbook/loading/contents.hpp \

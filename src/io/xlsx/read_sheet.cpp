@@ -130,6 +130,18 @@ void sort_hidden_rows(const std::vector<std::int32_t>& hidden, sheet_request& re
     }
 }
 
+std::vector<area> merged_cells(std::string_view tail, std::int32_t sheet) {
+    std::vector<area> merged;
+    if (tail.find("mergeCell") == tail.npos) return merged;
+    for (tag_scanner tags(tail); tags.next();) {
+        tags.finish_tag([&](const attribute& each) {
+            const auto cells = tags.name() == "mergeCell" && each.name == "ref" ? parse_area(each.value) : std::nullopt;
+            if (cells) merged.emplace_back(*cells).sheet = sheet;
+        });
+    }
+    return merged;
+}
+
 template <class Item>
 void append(std::vector<Item>& all, const std::vector<Item>& some) {
     all.insert(all.end(), some.begin(), some.end());
@@ -152,7 +164,7 @@ sheet_contents read_sheet(sheet_request request, sheet_origin& noted) {
                        [&](worker& self) { piece_reader(request, *self.found).read(self.piece); });
     const std::string tail = pieces.tail();
 
-    sheet_contents whole;
+    sheet_contents whole{.merged = merged_cells(tail, request.sheet)};
     std::vector<std::int32_t> hidden_rows;
     std::vector<style_change> styles;
     for (piece_contents& found : by_piece) {

@@ -25,6 +25,7 @@ struct sheet_request {
 
 struct sheet_contents {
     std::vector<sheet_feed> feeds;
+    std::vector<area> merged;
     bool lacks_stored_values = false;
 };
 

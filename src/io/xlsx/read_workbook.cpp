@@ -14,7 +14,7 @@
 #include "io/xlsx/read_sheet.hpp"
 #include "io/xlsx/relationships.hpp"
 #include "io/xlsx/xml_text.hpp"
-#include "workbook/calculation.hpp"
+#include "workbook/graph/model.hpp"
 
 namespace filldown::xlsx {
 namespace {
@@ -177,6 +177,7 @@ private:
         });
         for (sheet_contents& contents : sheets) {
             if (!contents.feeds.empty()) formulas_.load(contents.feeds);
+            for (const area& merged : contents.merged) formulas_.internals().merged.insert({merged});
             file_.lacks_stored_values |= contents.lacks_stored_values;
         }
     }

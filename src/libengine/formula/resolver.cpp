@@ -121,7 +121,9 @@ expression resolver::structured(std::string_view table_name, std::string_view br
         if (&name == &chosen.columns.front()) target->first_column = target->last_column;
     }
     put_in_order(target->first_column, target->last_column);
-    return referring_to(*target);
+    expression cells = referring_to(*target);
+    if (chosen.this_row) cells.index = static_cast<std::uint32_t>(found - book_.tables.data()) + 1;
+    return cells;
 }
 
 std::string resolver::stored_brackets(std::string_view table_name, std::string_view brackets) const {

@@ -5,6 +5,8 @@
 
 #include <utility>
 
+#include "workbook/graph/table_edges.hpp"
+
 namespace filldown {
 namespace {
 
@@ -17,6 +19,10 @@ void formula_graph::reserve(std::size_t count) {
 }
 
 void formula_graph::add(node added) {
+    if (std::vector<node> parts = cut_at_table_edges(added, workbook); !parts.empty()) {
+        for (node& part : parts) add(std::move(part));
+        return;
+    }
     const area cells = added.cells();
     if (added.needs().is_volatile) volatile_cells_.assign(cells, added.needs().reads_anywhere ? 1 : 0);
     if (added.needs().calls_subtotal) subtotal_cells_.assign(cells);

@@ -17,6 +17,7 @@ struct model {
     formula_graph graph;
     change_log changes;
     problem_log problems;
+    area_index merged;  ///< Merged cells, into which nothing spills.
 
     column_store& column_of(address at) const { return workbook.sheets[at.sheet].column(at.column); }
     std::optional<cell_formula> formula_at(address at) const;

@@ -109,7 +109,9 @@ bool result_store::has_room(const area& wanted, const area& held) const {
     bool meets_formula = false;
     model_.graph.places().visit(wanted,
                                 [&](const area& cells, node_id /*id*/) { meets_formula |= cells != area::of(anchor); });
-    return !meets_formula && !meets_a_table(model_.workbook, wanted) &&
+    bool meets_merged_cells = false;
+    model_.merged.visit(wanted, [&](const area_index::item& /*cells*/) { meets_merged_cells = true; });
+    return !meets_formula && !meets_a_table(model_.workbook, wanted) && !meets_merged_cells &&
            std::ranges::none_of(model_.graph.spills.meeting(wanted), is_in_the_way) &&
            is_blank_outside(model_.workbook, wanted, held);
 }
