@@ -216,6 +216,19 @@ TEST_CASE("A formula that Excel would drop is not saved") {
     CHECK_THROWS_WITH(saving("ABS(" + nested + ")"), Contains("S!B2 cannot be saved") && Contains("64 levels"));
     CHECK_THROWS_WITH(saving('"' + std::string(256, 'x') + '"'), Contains("255 characters"));
     CHECK_THROWS_WITH(saving("1" + std::string(8192, ' ') + "+1"), Contains("8,192 characters"));
+    CHECK_THROWS_WITH(saving("1+COUNTIF(A1:A9*2,4)"), Contains("only cells as argument 1 of COUNTIF"));
+    CHECK_THROWS_WITH(saving("SUMIFS(A:A,A:A,1,{1},1)"), Contains("argument 4 of SUMIFS"));
+    CHECK_THAT(saving("SUMIFS(A:A,(A:A),1,IF(1,A:A),{1})+RANK(1,INDEX(A:A,0),0)+ROW(#REF!)"), Contains("SUMIFS"));
+}
+
+TEST_CASE("A name's references have a sheet or a \"!\", and iteration is saved") {
+    opened workbook(workbook_parts("<row><c><v>3</v></c><c><f>twice</f></c></row>", "<pivotCaches/>"));
+    workbook.file.define_name("twice", std::nullopt, "=$A$1+S!$A$1");
+    workbook.formulas.settings.iterate = true;
+    const part_map saved = workbook.recalculated();
+    CHECK_THAT(saved.at("xl/workbook.xml"),
+               Contains(R"(>!$A$1+S!$A$1</definedName></definedNames><calcPr iterate="1")"));
+    CHECK(opened(saved).computed("B1") == "6");
 }
 
 TEST_CASE("Spills are marked, grow, shrink and get blocked") {

@@ -493,6 +493,8 @@ libfilldown_la_SOURCES = \
 	src/io/xlsx/cell_writer.hpp \
 	src/io/xlsx/external_links.cpp \
 	src/io/xlsx/external_links.hpp \
+	src/io/xlsx/formula_rules.cpp \
+	src/io/xlsx/formula_rules.hpp \
 	src/io/xlsx/limits.hpp \
 	src/io/xlsx/list_reader.cpp \
 	src/io/xlsx/list_reader.hpp \

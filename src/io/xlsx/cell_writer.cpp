@@ -4,13 +4,12 @@
 #include <fmt/core.h>
 
 #include "formula/array_mark.hpp"
-#include "formula/lexer.hpp"
 #include "formula/spelling.hpp"
 #include "io/xlsx/cell_values.hpp"
+#include "io/xlsx/formula_rules.hpp"
 #include "io/xlsx/xml_text.hpp"
 #include "support/trimmed.hpp"
 #include "value/conversion.hpp"
-#include "value/unicode.hpp"
 
 namespace filldown::xlsx {
 namespace {
@@ -34,27 +33,6 @@ std::string_view type_of(cell value, bool is_inline) {
 }
 
 bool is_dynamic_array(const cell_xml& old) { return old.formula.type == "array" && !old.cell_metadata.empty(); }
-
-/// filldown's own limits are higher, but Excel would drop such a formula in a repair.
-std::optional<std::string_view> excel_limit_passed(std::string_view shown) {
-    constexpr std::size_t most_characters = 8192, most_in_text = 255, most_nested = 65;
-    if (utf16_length(shown) > most_characters) return "8,192 characters";
-    std::vector<bool> brackets;  // For each that is open, whether it is a call's.
-    std::size_t calls = 0;
-    lexer tokens(shown, excel_rows);
-    for (token last, found = tokens.next(); found.kind != token_kind::end; last = std::exchange(found, tokens.next())) {
-        if (found.kind == token_kind::text && utf16_length(unquoted(found.text)) > most_in_text)
-            return "255 characters in a text";
-        if (found.kind == token_kind::open) {
-            brackets.push_back(last.kind == token_kind::function);
-            if (brackets.back() && ++calls > most_nested) return "64 levels of nested calls";
-        } else if (found.kind == token_kind::close) {
-            calls -= brackets.back() ? 1 : 0;
-            brackets.pop_back();
-        }
-    }
-    return std::nullopt;
-}
 
 }  // namespace
 
@@ -140,10 +118,7 @@ const cell_writer::spelt_formula& cell_writer::spelt(const std::string& typed, a
     if (last.key.shape == key_.shape && last.key.numbers == key_.numbers) return last;
     try {
         const expression parsed = parse_formula(typed, source_.cells, at, unknown_names::tolerate);
-        if (const auto limit = excel_limit_passed(displayed_formula(typed))) {
-            throw usage_failure(fmt::format("the formula in {} cannot be saved: Excel allows at most {}",
-                                            source_.cells.describe(area::of(at)), *limit));
-        }
+        check_for_excel(typed, parsed, [&] { return "the formula in " + source_.cells.describe(area::of(at)); });
         return last = {key_, at.row, stored_formula(typed, source_.cells, at), needs_array_mark(parsed, source_.cells)};
     } catch (const formula_failure&) {
         // Only a formula from the file can fail to parse, and it goes back as it came.

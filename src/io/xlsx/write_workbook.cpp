@@ -8,6 +8,7 @@
 #include "formula/lexer.hpp"
 #include "formula/spelling.hpp"
 #include "io/output_file.hpp"
+#include "io/xlsx/formula_rules.hpp"
 #include "io/xlsx/markup.hpp"
 #include "io/xlsx/new_parts.hpp"
 #include "io/xlsx/read_workbook.hpp"
@@ -108,8 +109,10 @@ void write_name(pugi::xml_node list, const name_change& change, const book& cell
     if (change.sheet) set_attribute(entry, "localSheetId", scope);
     const std::string_view typed =
         std::string_view(change.typed_formula).substr(change.typed_formula.starts_with('=') ? 1 : 0);
-    entry.text().set(
-        with_x_escapes(stored_formula(typed, cells, {change.sheet.value_or(reference::own_sheet)})).c_str());
+    const address origin{change.sheet.value_or(reference::own_sheet)};
+    check_for_excel(typed, parse_formula(typed, cells, origin, unknown_names::tolerate),
+                    [&] { return "the name " + change.name; });
+    entry.text().set(with_x_escapes(with_qualified_references(stored_formula(typed, cells, origin))).c_str());
 }
 
 void write_names(origin& file, const book& cells) {
@@ -128,15 +131,26 @@ void write_names(origin& file, const book& cells) {
     file.parts.put(workbook.to_part(file.workbook_name));
 }
 
-void write_new_settings(origin& file, const book& cells, const calculation_settings& settings) {
+void write_date_system(origin& file) {
     const document workbook(file.parts.require(file.workbook_name));
-    if (cells.settings.dates == date_system::from_1904)
-        set_attribute(child(workbook.root(), "workbookPr"), "date1904", "1");
-    if (settings.iterate)
-        add_child(workbook.root(), "calcPr",
-                  {{"iterate", "1"},
-                   {"iterateCount", std::to_string(settings.most_iterations)},
-                   {"iterateDelta", fmt::format("{}", settings.largest_change)}});
+    set_attribute(child(workbook.root(), "workbookPr"), "date1904", "1");
+    file.parts.put(workbook.to_part(file.workbook_name));
+}
+
+void write_iteration(origin& file, const calculation_settings& settings) {
+    const document workbook(file.parts.require(file.workbook_name));
+    const pugi::xml_node stated =
+        ensure_child(workbook.root(), "calcPr",
+                     {"oleSize", "customWorkbookViews", "pivotCaches", "smartTagPr", "smartTagTypes", "webPublishing",
+                      "fileRecoveryPr", "webPublishObjects", "extLst"});
+    const calculation_settings usual;
+    if (stated.attribute("iterate").as_bool() &&
+        stated.attribute("iterateCount").as_uint(usual.most_iterations) == settings.most_iterations &&
+        stated.attribute("iterateDelta").as_double(usual.largest_change) == settings.largest_change)
+        return;
+    set_attribute(stated, "iterate", "1");
+    set_attribute(stated, "iterateCount", std::to_string(settings.most_iterations));
+    set_attribute(stated, "iterateDelta", fmt::format("{}", settings.largest_change));
     file.parts.put(workbook.to_part(file.workbook_name));
 }
 
@@ -173,7 +187,8 @@ void write_workbook(origin file, output_file& output, const book& cells, const c
     check_table_headers(cells, formulas);
     check_table_totals(cells, formulas);
     within(output.path(), [&] {
-        if (file.path.empty()) write_new_settings(file, cells, formulas.settings);
+        if (file.path.empty() && cells.settings.dates == date_system::from_1904) write_date_system(file);
+        if (formulas.settings.iterate) write_iteration(file, formulas.settings);
         while (file.sheets.size() < cells.sheets.size()) add_worksheet(file, cells.sheets[file.sheets.size()].name);
         write_names(file, cells);
         add_error_marks(file, cells);
