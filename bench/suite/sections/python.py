@@ -37,15 +37,17 @@ def time_families(columns: Columns) -> dict[str, float]:
     for family, make in FAMILIES.items():
         call = functools.partial(formula, make(columns.input))
         check_column(family, call(), columns.result)
-        times[family] = best_ms(call, budget_ms=200)
+        times[family] = best_ms(call, budget_ms=100)
     return times
 
 
 def compare_numbers(settings: Settings, name: str, rows: int) -> None:
     figures, columns = run_columns(settings, name, rows)
-    times = time_families(columns)
-    # Once before and once after, since the machine's speed drifts by more than the target allows.
-    native = min(figures["ms"], json_of(columns_command(settings, name, rows))["ms"])
+    native, times = figures["ms"], time_families(columns)
+    # A machine's speed drifts by more than the target allows, so the two sides take turns.
+    for _ in range(2 if rows == settings.rows(1_000_000) else 0):
+        native = min(native, json_of(columns_command(settings, name, rows))["ms"])
+        times = {family: min(ms, times[family]) for family, ms in time_families(columns).items()}
     if rows == 100 and name == "product":
         cells: list[object] = [Figure(ms * 1e3, PYTHON_CALL) for ms in times.values()]
     elif rows == settings.rows(1_000_000):

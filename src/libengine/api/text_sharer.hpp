@@ -14,7 +14,7 @@ class text_sharer {
 public:
     explicit text_sharer(text_pool& pool) : pool_(pool), writer_(pool) {}
 
-    cell add(std::string_view text) {
+    [[gnu::flatten]] cell add(std::string_view text) {
         // Identifiers and their like never recur, and looking for them costs more than storing them.
         if (known_ == most_texts_shared && found_ < known_ / 8) return writer_.add(text);
         return text.size() <= short_text::longest ? share(short_texts_, short_text(text), text)
@@ -35,19 +35,22 @@ private:
 
         explicit short_text(std::string_view text) : size(text.size()) {
             if (size >= 8) {
-                take_ends<8>(text);
+                take_ends<std::uint64_t>(text);
             } else if (size >= 4) {
-                take_ends<4>(text);
+                take_ends<std::uint32_t>(text);
             } else if (size >= 2) {
-                take_ends<2>(text);
+                take_ends<std::uint16_t>(text);
             } else if (size == 1) {
-                take_ends<1>(text);
+                take_ends<std::uint8_t>(text);
             }
         }
-        template <std::size_t Bytes>
+        template <class Word>
         void take_ends(std::string_view text) {
-            std::memcpy(&head, text.data(), Bytes);
-            std::memcpy(&tail, text.data() + size - Bytes, Bytes);
+            Word first, last;
+            std::memcpy(&first, text.data(), sizeof first);
+            std::memcpy(&last, text.data() + size - sizeof last, sizeof last);
+            head = first;
+            tail = last;
         }
         bool operator==(const short_text&) const = default;
     };
@@ -61,6 +64,11 @@ private:
             ++found_;
             return earlier->second;
         }
+        return store(shared, key, text);
+    }
+
+    template <class Map>
+    [[gnu::noinline]] cell store(Map& shared, typename Map::key_type key, std::string_view text) {
         const cell added = writer_.add(text);
         if (known_ < most_texts_shared) known_ += shared.emplace(key, added).second;
         return added;
