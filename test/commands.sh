@@ -40,7 +40,7 @@ says() {
 
 shows() { holds grep -qE -- "$1" "${2:-stdout}"; }
 
-printf 'item,price,qty\nnut,1.50,4\nbolt,2,007\n=cmd(),-3,1\n' >t.csv
+printf 'item,price,qty\nnut,1.50,4\nbolt,2,7\n=cmd(),-3,1\n' >t.csv
 printf 'item\trate\nbolt\t0.5\nnut\t0.25\n' >rates.tsv
 
 # The frame
@@ -77,19 +77,20 @@ says 2 'did you mean SQRT' functions sqtr
 
 # eval
 head='item,price,qty'
-prints "$head,x,y / nut,1.50,4,7,6 / bolt,2,007,15,14 / '=cmd(),-3,1,-2,-3" eval t.csv -f 'x=[@y]+1' -f 'y=B2*[@QTY]'
-prints "$head,x / nut,1.50,4,1.5 / bolt,2,007,3.5 / =cmd(),-3,1,0.5" eval t.csv -f 'x=N(D1)+B2' --verbatim
-prints "$head,x / nut,1.50,4,3 / bolt,2,007,4 / '=cmd(),-3,1,-6" eval - -f 'x=[@price]/SUM([price])' <t.csv
-prints "$head,x / nut,1.50,4,qty3 / bolt,2,007,qty3 / '=cmd(),-3,1,qty3" eval t.csv -f 'x=$C$1&ROWS([qty])'
-prints "$head,x / nut,1.50,4,2 / bolt,2,007,-3 / '=cmd(),-3,1,0" eval t.csv -f 'x=OFFSET(A2,1,1)'
-prints "$head,x / nut,1.50,4,#SPILL! / bolt,2,007,#SPILL! / '=cmd(),-3,1,#SPILL!" eval t.csv -f 'x=[price]*2'
-prints "$head,x / nut,1.50,4,0.25 / bolt,2,007,0.5 / '=cmd(),-3,1,#N/A" \
+prints "$head,x,y / nut,1.50,4,7,6 / bolt,2,7,15,14 / '=cmd(),-3,1,-2,-3" eval t.csv -f 'x=[@y]+1' -f 'y=B2*[@QTY]'
+prints "$head,x / nut,1.50,4,1.5 / bolt,2,7,3.5 / =cmd(),-3,1,0.5" eval t.csv -f 'x=N(D1)+B2' --verbatim
+prints "$head,x / nut,1.50,4,3 / bolt,2,7,4 / '=cmd(),-3,1,-6" eval - -f 'x=[@price]/SUM([price])' <t.csv
+prints "$head,x / nut,1.50,4,qty3 / bolt,2,7,qty3 / '=cmd(),-3,1,qty3" eval t.csv -f 'x=$C$1&ROWS([qty])'
+prints "$head,x / nut,1.50,4,2 / bolt,2,7,-3 / '=cmd(),-3,1,0" eval t.csv -f 'x=OFFSET(A2,1,1)'
+prints "$head,x / nut,1.50,4,#SPILL! / bolt,2,7,#SPILL! / '=cmd(),-3,1,#SPILL!" eval t.csv -f 'x=[price]*2'
+prints "$head,x / nut,1.50,4,0.25 / bolt,2,7,0.5 / '=cmd(),-3,1,#N/A" \
     eval t.csv --table r=rates.tsv -f 'x=INDEX(r[rate],MATCH(A2,r!A:A,0)-1)'
 prints 'item,rate,x / bolt,0.5,1 / nut,0.25,0.5' eval rates.tsv -f 'x=[@rate]*2'
 prints 'a;b;x / 1,5;1.000;1501,5' eval - -f 'x=A2*(B2+1)' <<<$'a;b\n1,5;1.000'
 prints 'a,b,x' eval - -f 'x=SUM([a])' <<<'a,b'
 prints '' eval t.csv -f 'x="a,b"' -o out.tsv && shows $'^nut\t1.50\t4\ta,b$' out.tsv
-cp t.csv same.csv && prints '' eval same.csv -f 'x=C2' -o same.csv && shows '^bolt,2,007,007$' same.csv
+cp t.csv same.csv && prints '' eval same.csv -f 'x=C2' -o same.csv && shows '^bolt,2,7,7$' same.csv
+prints 'id,x / 007,007' eval - -f 'x=A2' <<<$'id\n007'
 says 3 circular eval t.csv -f 'x=[@y]' -f 'y=[@x]'
 ends 0 explain eval t.csv -f 'x=B2*2' -o explained.csv && shows 'D2:D4 +x = B2\*2' && shows cpu
 holds test ! -e explained.csv
@@ -179,6 +180,9 @@ says 0 'line 2: this looks like units' eval untidy.csv -f 'x=""' -o untidy.xlsx
 says 0 'row 2: this looks like units' eval untidy.xlsx -f y=1 && shows 'row 5: the last 2 rows' stderr
 prints '' eval untidy.xlsx -f 'y=SUM([mass])' --subheader-rows 1 --footer-rows 2 -o untidy.xlsx
 prints 'y /  / 3 / 3 /  / .' recalc untidy.xlsx --set D6=. --get D1:D6
+says 0 'with the month first' recalc book.xlsx --set C2=03/04/2026 --set "C3='3" -o mixed.xlsx
+says 0 'C3: "3" is stored as text' eval mixed.xlsx -f 'sum=SUM([n])'
+says 2 'takes text in UTF-8' recalc book.xlsx --set $'A1=caf\xe9' --get A1
 says 1 'not a workbook' check days.csv
 seq 0 1048576 >tall.csv
 says 1 'a sheet has 1048576 rows' eval tall.csv -f x=1 -o tall.xlsx && holds test ! -e tall.xlsx

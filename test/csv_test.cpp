@@ -82,6 +82,8 @@ TEST_CASE("rows that are no data are pointed out, or left out") {
     const std::string footer = ",\nTotal mass,5\n,\nSource: scales, 2030\nAll in kg,\n";
     CHECK_THAT(notes_on(clean + ",\nTotal mass,5\n,\nSource: scales, old\nAll in kg,\n"),
                Contains("line 5: the last 3 rows"));
+    CHECK_THAT(notes_on(clean + "East Total,5\n" + body), Contains("line 4: this looks like a subtotal"));
+    CHECK(typed(clean + "\x1A") == clean);
     CHECK(typed(clean + footer, {.footer_rows = 3}) == clean);
 
     const std::string joined = clean + "\uFEFF\"name\",mass\r\n" + head + "=Cy,4\n" + head;
@@ -177,6 +179,15 @@ TEST_CASE("fields are read as people spell them") {
                                  {"04.03.2026", "46085"},
                                  {"14 Mar 2026", "46095"},
                                  {"March 14, 2026", "46095"},
+                                 {"Sat, 14 Mar 2026 06:00:00 GMT", "46095.25"},
+                                 {"Saturday, March 14th, 2026", "46095"},
+                                 {"2026-03-14 06:00:00+00", "46095.25"},
+                                 {"2026-03-14T06:00:00-06:00", "46095.5"},
+                                 {"2026-03-14 12:00 +0600", "46095.25"},
+                                 {"USD 1,234.50", "1234.5"},
+                                 {"R$ -3,5", "-3.5"},
+                                 {"1 200,50 zł", "1200.5"},
+                                 {"5EUR", "5"},
                                  {"3/3/2026", "46084"},
                                  {"6:00 PM", "0.75"},
                                  {"true", "TRUE"},
@@ -205,6 +216,12 @@ TEST_CASE("fields are read as people spell them") {
                                         "555-1234",
                                         "1,2,3",
                                         "12 kg",
+                                        "USD",
+                                        "EUR 2026-01-02",
+                                        "Sun 5",
+                                        "9:00-10:00",
+                                        "2026-03-14 06:00+1",
+                                        "5th Avenue",
                                         "2026-02-30",
                                         "'5"}) {
         CAPTURE(text);
@@ -258,6 +275,8 @@ TEST_CASE("a later chunk is held to what an earlier one settled") {
 }
 
 TEST_CASE("guesses are told") {
+    CHECK_THAT(notes_on("a\n10\n05\n"), Contains("\"05\" is read as text"));
+    CHECK_THAT(notes_on("a\n2026-03-14T06:00+02:00\n"), Contains("in UTC"));
     CHECK(notes_on("a,b\n1,x\nn/a,007\n").empty());
     CHECK_THAT(notes_on("Title\na,b\n1,2\n"), Contains("line 2 is the header"));
     CHECK_THAT(notes_on("1,2\n3,4\n"), Contains("--header-row 0"));

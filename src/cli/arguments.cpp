@@ -10,6 +10,7 @@
 #include <sstream>
 
 #include "filldown/failure.hpp"
+#include "io/csv/text_input.hpp"
 
 namespace filldown::cli {
 namespace {
@@ -87,6 +88,13 @@ std::span<const std::string> arguments::values(std::string_view name) const {
 std::optional<std::string> arguments::value(std::string_view name) const {
     if (values(name).empty()) return std::nullopt;
     return values(name).front();
+}
+
+std::span<const std::string> arguments::texts(std::string_view name) const {
+    for (const std::string& text : values(name)) {
+        if (csv::utf8_length(text) < text.size()) throw usage_failure(fmt::format("--{} takes text in UTF-8", name));
+    }
+    return values(name);
 }
 
 std::optional<std::size_t> arguments::number(std::string_view name, std::size_t least, std::size_t most) const {

@@ -35,6 +35,8 @@ public:
     bool has(std::string_view name) const { return options_.contains(name); }
     std::optional<std::string> value(std::string_view name) const;
     std::span<const std::string> values(std::string_view name) const;
+    /// For values that become formulas or cells. Throws usage_failure unless they are UTF-8.
+    std::span<const std::string> texts(std::string_view name) const;
     /// Throws usage_failure unless the value is a whole number from `least` to `most`.
     std::optional<std::size_t> number(std::string_view name, std::size_t least, std::size_t most) const;
     /// The index of the value among `choices`. Throws usage_failure if it is none of them.

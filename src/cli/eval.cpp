@@ -97,7 +97,7 @@ class evaluation {
 public:
     explicit evaluation(invocation& call)
         : call_(call), progress_(call.given.has("output") || isatty(STDOUT_FILENO) == 0) {
-        std::vector<formula_column> added = read_formula_columns(call.given.values("formula"));
+        std::vector<formula_column> added = read_formula_columns(call.given.texts("formula"));
         std::vector<std::string> names(added.size());
         std::ranges::transform(added, names.begin(), &formula_column::name);
         needs_trial_ = !call.explaining() && std::ranges::any_of(added, may_make_text);

@@ -64,7 +64,7 @@ open_workbook::open_workbook(invocation& call, progress_bar& progress)
     cells.settings.scenario = call.given.number("scenario", 1, most_rows).value_or(1) - 1;
     progress.show("reading");
     call.timed(phase::read, [&] { file = xlsx_file(call.given.operands().front(), cells, formulas); });
-    for (const std::string& assignment : call.given.values("set")) set(assignment);
+    for (const std::string& assignment : call.given.texts("set")) set(assignment);
 }
 
 void open_workbook::set(std::string_view assignment) {
@@ -72,6 +72,9 @@ void open_workbook::set(std::string_view assignment) {
     if (equals == std::string_view::npos)
         throw usage_failure(fmt::format("--set takes CELL=VALUE, not '{}'", assignment));
     const area target = find_cells("--set", assignment.substr(0, equals));
+    if (const auto date = read_date_and_time(assignment.substr(equals + 1)); date && date->is_ambiguous)
+        note(fmt::format("--set {} is read with the month first; write a date as 2030-01-31 to leave no doubt",
+                         assignment));
     try {
         enter_typed(target, assignment.substr(equals + 1), cells, formulas);
     } catch (const formula_failure& fault) {

@@ -22,13 +22,21 @@ bool holds_only_values(std::span<const plain_row> rows, std::size_t column) {
     return any(is_filled) && !any(is_text);
 }
 
+/// Its first field that is filled, in lower case and up to any colon.
+std::string label_of(const plain_row& row) {
+    const auto first = std::ranges::find_if(row, is_filled);
+    return first != row.end() ? fold_case(first->text.substr(0, first->text.find(':'))) : "";
+}
+
+bool ends_in_total(std::string_view label) {
+    return label == "total" || label == "subtotal" || label.ends_with(" total");
+}
+
 bool is_totals(const plain_row& row) {
-    constexpr std::string_view words[] = {"total",   "totals", "subtotal", "grand total", "sum",
-                                          "average", "summe",  "gesamt",   "totale",      "totaal"};
-    const auto label = std::ranges::find_if(row, is_filled);
-    if (label == row.end()) return false;
-    const std::string name = fold_case(label->text.substr(0, label->text.find(':')));
-    return std::ranges::count(words, name) > 0 || (name.starts_with("total ") && has_values(row));
+    constexpr std::string_view words[] = {"totals", "sum", "average", "summe", "gesamt", "totale", "totaal"};
+    const std::string label = label_of(row);
+    return ends_in_total(label) || std::ranges::count(words, label) > 0 ||
+           (label.starts_with("total ") && has_values(row));
 }
 
 /// A sentence or a marked remark, in a row that holds little else.
@@ -42,17 +50,28 @@ bool is_remark(const plain_row& row, bool is_under_values) {
 
 }  // namespace
 
-std::optional<std::string> note_on_subheader(std::span<const plain_row> first_rows) {
+std::optional<stray_note> note_on_subheader(std::span<const plain_row> first_rows) {
     if (first_rows.empty()) return std::nullopt;
     const plain_row& first = first_rows.front();
+    const auto below = first_rows.subspan(1, std::min<std::size_t>(first_rows.size() - 1, 10));
     std::ptrdiff_t texts_over_values = 0;
     for (std::size_t column = 0; column < first.size(); ++column)
-        texts_over_values += is_text(first[column]) && holds_only_values(first_rows.subspan(1), column) ? 1 : 0;
+        texts_over_values += is_text(first[column]) && holds_only_values(below, column) ? 1 : 0;
     if (texts_over_values <= std::ranges::count_if(first, &plain_field::is_value)) return std::nullopt;
-    return "this looks like units or a second header, and counts as data; --subheader-rows 1 leaves it out";
+    return stray_note{0,
+                      "this looks like units or a second header, and counts as data; --subheader-rows 1 leaves it out"};
 }
 
-std::optional<footer_note> note_on_footer(std::span<const plain_row> last_rows) {
+std::optional<stray_note> note_on_subtotals(std::span<const plain_row> first_rows) {
+    const auto is_data = [](const plain_row& row) { return has_values(row) && !is_totals(row); };
+    const auto subtotal = std::ranges::find_if(
+        first_rows, [](const plain_row& row) { return has_values(row) && ends_in_total(label_of(row)); });
+    if (std::none_of(subtotal, first_rows.end(), is_data)) return std::nullopt;
+    return stray_note{static_cast<std::size_t>(subtotal - first_rows.begin()),
+                      "this looks like a subtotal, and counts as data"};
+}
+
+std::optional<stray_note> note_on_footer(std::span<const plain_row> last_rows) {
     const bool is_under_values = std::ranges::any_of(last_rows, has_values);
     const auto is_stray = [&](const plain_row& row) { return is_totals(row) || is_remark(row, is_under_values); };
     const auto last_data = std::find_if_not(last_rows.rbegin(), last_rows.rend(), is_stray);
@@ -63,13 +82,14 @@ std::optional<footer_note> note_on_footer(std::span<const plain_row> last_rows) 
         last_data == last_rows.rend() || (!is_under_values && std::ranges::count_if(*last_data, is_filled) < 2);
     if (rows == 0 || (is_list && !has_totals)) return std::nullopt;
     if (rows > 1)
-        return footer_note{
-            rows,
+        return stray_note{
+            last_rows.size() - rows,
             fmt::format(
                 "the last {0} rows look like totals or notes, and count as data; --footer-rows {0} leaves them out",
                 rows)};
-    return footer_note{1, fmt::format("this looks like {}, and counts as data; --footer-rows 1 leaves it out",
-                                      has_totals ? "a row of totals" : "a footnote")};
+    return stray_note{last_rows.size() - 1,
+                      fmt::format("this looks like {}, and counts as data; --footer-rows 1 leaves it out",
+                                  has_totals ? "a row of totals" : "a footnote")};
 }
 
 }  // namespace filldown

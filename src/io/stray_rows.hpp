@@ -15,18 +15,18 @@ struct plain_field {
 };
 using plain_row = std::vector<plain_field>;
 
-/// How many rows at either end the two tests need.
-inline constexpr std::size_t telling_rows = 12;
+/// How many rows the tests look at, from the top and from the bottom.
+inline constexpr std::size_t first_rows_tested = 100, last_rows_tested = 12;
 
-// Neither can be sure, so the rows stay, and each gives the note that tells the user how to leave them out.
-
-std::optional<std::string> note_on_subheader(std::span<const plain_row> first_rows);
-
-struct footer_note {
-    std::size_t rows;
+/// No test can be sure, so the rows stay, and the user is told.
+struct stray_note {
+    std::size_t row;  ///< The first that it is about, among those given.
     std::string text;
 };
-/// `last_rows` has none that is blank.
-std::optional<footer_note> note_on_footer(std::span<const plain_row> last_rows);
+
+std::optional<stray_note> note_on_subheader(std::span<const plain_row> first_rows);
+std::optional<stray_note> note_on_subtotals(std::span<const plain_row> first_rows);
+/// None of the rows is blank.
+std::optional<stray_note> note_on_footer(std::span<const plain_row> last_rows);
 
 }  // namespace filldown

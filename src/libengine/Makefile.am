@@ -459,6 +459,8 @@ libfilldown_la_SOURCES = \
 	src/io/csv/column_spelling.hpp \
 	src/io/csv/field_value.cpp \
 	src/io/csv/field_value.hpp \
+	src/io/csv/field_words.cpp \
+	src/io/csv/field_words.hpp \
 	src/io/csv/layout.cpp \
 	src/io/csv/layout.hpp \
 	src/io/csv/marks.cpp \

@@ -99,7 +99,9 @@ void column_spelling::settle_order(function_ref<const witnesses&()> table) {
     order_ = shown == clue::day_first ? date_order::day_first : date_order::month_first;
 }
 
-void column_spelling::note_almost_numbers() {
+void column_spelling::note_guesses() {
+    if (const auto& zoned = seen.of(clue::zone_offset); zoned && !std::exchange(noted_zone_, true))
+        options_.on_note(about(*zoned) + " is read as that time in UTC; --text reads the column as text");
     const auto& grouped = seen.of(clue::digit_groups);
     const auto& stray = grouped && mark_ == decimal_mark::point ? grouped : seen.of(clue::almost_number);
     if (!stray || std::exchange(noted_almost_numbers_, true)) return;

@@ -39,8 +39,9 @@ public:
     /// a column that does not speak for itself. Throws failure if clues conflict, or if nothing settles an ambiguity.
     void settle(function_ref<const witnesses&()> table);
 
-    /// Says so, once, if text that looks like a number stands among numbers, where a sum would skip it in silence.
-    void note_almost_numbers();
+    /// For a column with numbers. Says so, once, if text that looks like a number stands among them, where a sum would
+    /// skip it in silence, or if times were moved to UTC.
+    void note_guesses();
 
 private:
     void settle_mark(function_ref<const witnesses&()> table);
@@ -54,7 +55,7 @@ private:
     decimal_mark mark_;
     date_order order_;
     unsigned ruled_out_ = 0;
-    bool noted_comma_ = false, noted_almost_numbers_ = false;
+    bool noted_comma_ = false, noted_zone_ = false, noted_almost_numbers_ = false;
 };
 
 }  // namespace filldown::csv

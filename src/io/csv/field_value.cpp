@@ -8,6 +8,7 @@
 #include <cmath>
 #include <optional>
 
+#include "io/csv/field_words.hpp"
 #include "io/csv/spaces.hpp"
 #include "value/conversion.hpp"
 #include "value/text_cursor.hpp"
@@ -30,7 +31,8 @@ constexpr std::size_t most_whole_digits = 15;
     if (after == end) {
         if (count == 0) return std::nullopt;
         // An ID has to stay text, or it would lose its zeros or collide with another.
-        if (count > most_whole_digits || (count > 1 && text.front() == '0')) return text_value;
+        if (count > most_whole_digits || (count > 1 && text.front() == '0'))
+            return field_value{empty_text, clue::almost_number};
         const auto size = static_cast<std::int64_t>(whole);
         return field_value{digits == text.data() ? size : -size};
     }
@@ -178,9 +180,12 @@ bool replace_date_points(spelling& text) {
 }
 
 /// "1/2" and "Mar-24" stay text: they may be no dates at all, and the first would depend on today's year.
-std::optional<field_value> read_date(spelling text, const spelling_rules& rules) {
+std::optional<field_value> read_local_date(std::string_view typed, const spelling_rules& rules) {
+    const std::size_t ending = find_ordinal_ending(typed);
+    spelling text;
+    text.add(typed.substr(0, ending));
+    if (ending != typed.npos) text.add(typed.substr(ending + 2));
     const bool has_points = replace_date_points(text);
-    if (text.view().ends_with('Z')) --text.size;
     const auto read_as = [&](date_order order) {
         return read_date_and_time(text.view(), {.dates = rules.dates, .order = order, .allows_iso_separator = true});
     };
@@ -201,16 +206,14 @@ std::optional<field_value> read_date(spelling text, const spelling_rules& rules)
     return field_value{date->serial(), order == date_order::day_first ? clue::day_first : clue::month_first};
 }
 
-/// A month's name is the only word that a value can begin with.
-bool may_begin_value(std::string_view text) {
-    if (!is_ascii_letter(text.front())) return true;
-    const std::array<char, 3> start{ascii_lower(text[0]), text.size() > 3 ? ascii_lower(text[1]) : ' ',
-                                    text.size() > 3 ? ascii_lower(text[2]) : ' '};
-    constexpr std::string_view months = "janfebmaraprmayjunjulaugsepoctnovdec";
-    for (std::size_t month = 0; month < months.size(); month += 3) {
-        if (months.substr(month, 3) == std::string_view(start.data(), 3)) return true;
-    }
-    return false;
+/// A time with an offset is put in UTC, so that those of one column can be compared.
+std::optional<field_value> read_date(std::string_view typed, const spelling_rules& rules) {
+    constexpr double minutes_in_day = 24 * 60;
+    const auto [local, minutes_ahead] = split_zone(without_weekday(typed));
+    const std::optional<field_value> date = read_local_date(local, rules);
+    if (!date || minutes_ahead == 0) return date;
+    if (date->shows != clue::none) return std::nullopt;
+    return field_value{date->value.number() - minutes_ahead / minutes_in_day, clue::zone_offset};
 }
 
 field_value read_other_field(std::string_view field, const spelling_rules& rules) {
@@ -223,14 +226,16 @@ field_value read_other_field(std::string_view field, const spelling_rules& rules
         const std::optional<error_code> error = error_named(text);
         return error ? field_value{*error} : text_value;
     }
-    if (!may_begin_value(text)) return text_value;
-    const std::optional<spelling> ascii = in_ascii(text);
+    const std::optional<std::string_view> amount = without_currency(text);
+    if (!amount && is_ascii_letter(text.front()) && !may_begin_date(text)) return text_value;
+    std::optional<spelling> ascii = in_ascii(amount.value_or(text));
     if (!ascii || std::ranges::none_of(ascii->view(), is_digit)) return text_value;
+    if (amount) ascii->add('$');
     const std::string_view spelt = ascii->view();
     const bool has_plus = spelt.starts_with('+') && is_digit(spelt[1]);
     if (const auto number = read_plain_number(spelt.substr(has_plus ? 1 : 0), rules.mark)) return *number;
     if (const auto number = read_decorated_number(spelt, rules.mark)) return *number;
-    if (const auto date = read_date(*ascii, rules)) return *date;
+    if (const auto date = read_date(spelt, rules)) return *date;
     return {empty_text, is_ascii_letter(text.front()) ? clue::none : clue::almost_number};
 }
 

@@ -28,7 +28,8 @@ enum class clue : std::uint8_t {
     month_first,         ///< "3/14/2026"
     day_first,           ///< "14/3/2026"
     either_order,        ///< "3/4/2026"
-    almost_number,       ///< "12 kg"
+    almost_number,       ///< "12 kg", "007"
+    zone_offset,         ///< "2026-03-14T06:00+02:00"
     none,
 };
 inline constexpr std::size_t clue_count = static_cast<std::size_t>(clue::none) + 1;

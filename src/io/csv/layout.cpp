@@ -164,10 +164,14 @@ std::size_t pass_subheader(std::string_view text, const sample& split, std::size
     }
     const std::size_t first = split.filled_from(last + 1);
     std::vector<plain_row> first_rows;
-    for (std::size_t index = first; index < std::min(split.size, first + telling_rows); ++index)
+    for (std::size_t index = first; index < std::min(split.size, first + first_rows_tested); ++index)
         first_rows.push_back(plain_row_of(split.records[index]));
-    if (const auto note = options.subheader_rows ? std::nullopt : note_on_subheader(first_rows))
-        options.on_note(fmt::format("{}, line {}: {}", name, line_at(text, split.records[first].offset()), *note));
+    for (const auto& note :
+         {options.subheader_rows ? std::nullopt : note_on_subheader(first_rows), note_on_subtotals(first_rows)}) {
+        if (!note) continue;
+        options.on_note(
+            fmt::format("{}, line {}: {}", name, line_at(text, split.records[first + note->row].offset()), note->text));
+    }
     return end_of(split.records[last], text);
 }
 

@@ -89,6 +89,8 @@ void record_reader::fill(std::size_t bytes) {
     begin_ = 0;
     size_ = held + input_.read({text + held, bytes - held});
     ended_ = size_ < bytes;
+    // Old programs end a file with Ctrl-Z, or pad it with NULs.
+    while (ended_ && size_ > 0 && (text[size_ - 1] == '\x1A' || text[size_ - 1] == '\0')) --size_;
     if (ended_ && size_ > 0 && input_.fault().empty() && text[size_ - 1] != '\n') text[size_++] = '\n';
     std::fill_n(text + size_, scan_padding, '\0');
 }
@@ -214,15 +216,15 @@ void record_reader::note_footer(const record_batch& batch) {
     if (options_.footer_rows > 0 || std::exchange(has_noted_footer_, true)) return;
     std::vector<record> last;
     for (auto piece = batch.pieces.rbegin(); piece != batch.pieces.rend(); ++piece) {
-        for (std::size_t index = piece->size(); index-- > 0 && last.size() < telling_rows;) {
+        for (std::size_t index = piece->size(); index-- > 0 && last.size() < last_rows_tested;) {
             if ((*piece)[index].reach() > 0) last.push_back((*piece)[index]);
         }
     }
     std::vector<plain_row> rows(last.size());
     std::ranges::transform(last, rows.rbegin(), plain_row_of);
     if (const auto note = note_on_footer(rows))
-        options_.on_note(
-            fmt::format("{}, line {}: {}", name(), batch.line_at(last[note->rows - 1].offset()), note->text));
+        options_.on_note(fmt::format("{}, line {}: {}", name(),
+                                     batch.line_at(last[last.size() - 1 - note->row].offset()), note->text));
 }
 
 }  // namespace filldown::csv

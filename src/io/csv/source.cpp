@@ -163,7 +163,7 @@ void source::gather_clues(const conversion& column) {
 bool source::settle(conversion& column) {
     column_spelling& spelling = spellings_[column.column];
     spelling.settle([&]() -> const witnesses& { return table_clues(); });
-    if (column.cells.types().has(value_type::number)) spelling.note_almost_numbers();
+    if (column.cells.types().has(value_type::number)) spelling.note_guesses();
     const spelling_rules used = column.rules;
     column.rules = {spelling.mark(), spelling.order(), used.dates};
     return column.rules == used;

@@ -8,6 +8,7 @@
 #include "format/number_format.hpp"
 #include "formula/lexer.hpp"
 #include "formula/symbols.hpp"
+#include "io/csv/field_value.hpp"
 #include "io/xlsx/read_workbook.hpp"
 #include "support/nearest_name.hpp"
 #include "support/trimmed.hpp"
@@ -114,7 +115,7 @@ private:
 
 source::source(const std::string& path, const table_options& options, const book_settings& settings,
                dispatcher& engines)
-    : formulas(cells, engines) {
+    : formulas(cells, engines), on_note_(options.on_note) {
     cells.settings = {.seed = settings.seed, .now = settings.now};
     file = read_workbook(path, cells, formulas, true);
     if (file.lacks_stored_values) formulas.recalculate();
@@ -211,9 +212,12 @@ void source::note_stray_rows(const table_options& options) const {
         options.on_note(fmt::format("{}, row {}: {}", file.path, row + 1, text));
     };
     std::vector<plain_row> rows;
-    for (std::int32_t row = first_row_; row < end_row_ && rows.size() < telling_rows; ++row)
+    for (std::int32_t row = first_row_; row < end_row_ && rows.size() < first_rows_tested; ++row)
         rows.push_back(plain_row_at(row));
-    if (const auto text = options.subheader_rows ? std::nullopt : note_on_subheader(rows)) note(first_row_, *text);
+    for (const auto& stray :
+         {options.subheader_rows ? std::nullopt : note_on_subheader(rows), note_on_subtotals(rows)}) {
+        if (stray) note(first_row_ + static_cast<std::int32_t>(stray->row), stray->text);
+    }
 
     for (std::int32_t row = first_row_; row < end_row_ && header_row_ >= 0 && header_.size() > 1; ++row) {
         if (!repeats_header(row)) continue;
@@ -221,10 +225,10 @@ void source::note_stray_rows(const table_options& options) const {
         break;
     }
 
-    const std::vector<std::int32_t> last = last_filled_rows(options.footer_rows == 0 ? telling_rows : 0);
+    const std::vector<std::int32_t> last = last_filled_rows(options.footer_rows == 0 ? last_rows_tested : 0);
     rows.resize(last.size());
     std::ranges::transform(last, rows.rbegin(), [this](std::int32_t row) { return plain_row_at(row); });
-    if (const auto footer = note_on_footer(rows)) note(last[footer->rows - 1], footer->text);
+    if (const auto footer = note_on_footer(rows)) note(last[last.size() - 1 - footer->row], footer->text);
 }
 
 bool source::repeats_header(std::int32_t row) const {
@@ -257,6 +261,17 @@ bool source::is_date(std::int32_t row, std::int32_t column) const {
     return format != nullptr && format->is_date();
 }
 
+void source::note_numbers_as_text(const slice& values, std::int32_t column, const text_pool& texts) const {
+    if (!values.types().has(value_type::number) || !values.types().has(value_type::text)) return;
+    const auto found = std::ranges::find_if(values.cells(), [&](cell value) {
+        return value.is_text() && csv::read_field(texts.view(value), {}).value.is_number();
+    });
+    if (found == values.cells().end()) return;
+    const address at{sheet_, first_row_ + static_cast<std::int32_t>(found - values.cells().begin()), column};
+    on_note_(fmt::format("{}, {}: \"{}\" is stored as text, among numbers or dates, so a sum skips it", file.path,
+                         to_string(area::of(at)), trimmed(texts.view(*found))));
+}
+
 table_rows source::read_rows(const row_request& request) {
     if (std::exchange(is_read_, true) || end_row_ == first_row_) return {};
     table_rows rows{static_cast<std::size_t>(end_row_ - first_row_), std::vector<slice>(header_.size())};
@@ -265,6 +280,7 @@ table_rows source::read_rows(const row_request& request) {
         if (!request.wanted[column]) continue;
         rows.columns[column] =
             moved_between(cells.texts, request.texts, cells.view({sheet_, first_row_, column, end_row_ - 1, column}));
+        note_numbers_as_text(rows.columns[column], column, request.texts);
         if (days_apart == 0) continue;
         std::int32_t row = first_row_;
         for (cell& value : rows.columns[column].edit()) {

@@ -52,9 +52,11 @@ private:
     void trim_rows(const table_options& options);
     bool repeats_header(std::int32_t row) const;
     void note_stray_rows(const table_options& options) const;
+    void note_numbers_as_text(const slice& values, std::int32_t column, const text_pool& texts) const;
     std::int32_t guess_header_row(const area& used) const;
     bool is_date(std::int32_t row, std::int32_t column) const;
 
+    std::function<void(const std::string&)> on_note_;
     std::optional<number_formats> formats_;
     std::int32_t sheet_ = 0, header_row_ = 0, first_row_ = 0, end_row_ = 0;
     std::vector<std::string> header_;

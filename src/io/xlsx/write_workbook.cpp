@@ -175,7 +175,7 @@ void check_output(const origin& file, const std::string& path) {
     const file_format* format = format_of(path);
     if (format != nullptr && !format->holds_macros && has_macros(file) && format != format_of(file.path))
         throw usage_failure(fmt::format("{} has macros, which {} could not hold; name it .xlsm", file.path, path));
-    for (const char* other : {".csv", ".tsv", ".txt", ".xls", ".xlsb", ".ods", ".json", ".pdf", ".html"}) {
+    for (const char* other : {".csv", ".tsv", ".txt", ".xls", ".xlsb", ".xlam", ".ods", ".json", ".pdf", ".html"}) {
         if (equal_ignoring_case(extension_of(path), other))
             throw usage_failure(fmt::format("{}: a workbook is saved as .xlsx or .xlsm, not as {}", path, other));
     }

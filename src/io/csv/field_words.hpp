@@ -1,0 +1,28 @@
+// The words that people write around a number or a date: currencies, weekdays, "14th" and time zones.
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+namespace filldown::csv {
+
+/// What is left of "USD 5", "R$ 5" or "5 kr". Nothing if the text names no currency in letters.
+std::optional<std::string_view> without_currency(std::string_view text);
+
+/// Whether the text begins as a month or a weekday does.
+bool may_begin_date(std::string_view text);
+
+/// What follows "Sat, " or "Saturday ", or else all of the text.
+std::string_view without_weekday(std::string_view text);
+
+/// Where the "th" of "14th" or its like stands, or npos.
+std::size_t find_ordinal_ending(std::string_view text);
+
+struct zoned_time {
+    std::string_view local;
+    int minutes_ahead = 0;  ///< Of UTC
+};
+/// Takes "Z", " UTC", "+02:00", "+0200" or "+02" from the end of a date with a time.
+zoned_time split_zone(std::string_view text);
+
+}  // namespace filldown::csv
