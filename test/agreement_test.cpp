@@ -99,6 +99,7 @@ public:
                                               "IF({0}=D2,{1},{0})",
                                               "({0}*{0})",
                                               "({0}*1e-160)",
+                                              "(N({0})*IFERROR(N({0}),{1})+IFNA(N({0}),1))",
                                               "({0}+{1}-{0})"};
         const std::string left = chain(depth - 1), right = chain(depth - 1);
         return fmt::format(fmt::runtime(one_of(forms)), left, right);
@@ -183,14 +184,22 @@ TEST_CASE("random formulas agree everywhere") {
     for (int count = 0; count < 1000; ++count) check_agreement(source, random.formula(3), rows, count % 10 == 0);
 }
 
-TEST_CASE("chains of shortcuts agree with the whole functions") {
-    constexpr std::size_t rows = 3 * cpu::block_rows + 32;
+TEST_CASE("shortcuts agree with the whole functions") {
+    constexpr std::size_t rows = 5 * cpu::block_rows + 32;
     generator random(4);
     for (int count = 0; count < 200; ++count) {
         book source;
         random.fill_tamely(source, rows);
         check_agreement(source, random.chain(2 + count % 4) + "-E2", rows, false);
     }
+}
+
+TEST_CASE("a coercion that is put off sees its operand as that turned out") {
+    generator random(5);
+    book source;
+    random.fill_tamely(source, 8 * cpu::block_rows);
+    // The second N is the first, and is done in full between the IFERROR and its use.
+    check_agreement(source, "PMT(IFERROR(N(A2),0),ABS(N(A2))+1,100)", 8 * cpu::block_rows, false);
 }
 
 TEST_CASE("every lane function agrees everywhere") {

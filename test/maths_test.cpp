@@ -77,7 +77,7 @@ sample evaluate(std::string_view name, const std::vector<sample>& columns) {
     }
 
     std::vector<block_values> arguments;
-    for (const auto& column : cells) arguments.push_back({column.data(), ~std::size_t{0}, value_type::number});
+    for (const auto& column : cells) arguments.push_back({column.data(), block_values::each_row, value_type::number});
     for (const auto& [set, targets] :
          {std::pair<instruction_set, std::int64_t>{instruction_set::narrow, HWY_AVX2 | HWY_NEON},
           {instruction_set::wide, HWY_AVX3}}) {

@@ -13,7 +13,14 @@ namespace {
 /// Steps times rows that are worth handing to another thread.
 constexpr std::size_t work_per_piece = 1 << 18;
 
-constexpr std::size_t each_row = ~std::size_t{0};
+constexpr std::uint32_t each_row = block_values::each_row;
+
+/// A member at a time. g++ would copy a whole struct through the stack, with loads that wait for every earlier store.
+void assign(block_values& target, const cell* cells, std::uint32_t row_mask, type_set types) {
+    target.cells = cells;
+    target.row_mask = row_mask;
+    target.types = types;
+}
 
 /// For a processor without vectors.
 type_set call_each_row(const step& call, const block_call& block) {
@@ -26,6 +33,16 @@ type_set call_each_row(const step& call, const block_call& block) {
     return any_type;
 }
 
+/// A shortcut that fails on two blocks running is left alone for this many.
+constexpr std::uint8_t blocks_between_attempts = 16;
+
+struct step_state {
+    /// Its values are its first operand's, unchecked.
+    bool is_put_off = false;
+    bool has_failed = false;
+    std::uint8_t blocks_of_rest = 0;
+};
+
 /// One thread's pass over consecutive blocks.
 class block_runner {
 public:
@@ -35,11 +52,12 @@ public:
           layout_(places),
           scratch_(allocate_pooled<cell>(places.scratch_cells)),
           values_(program.steps.size()),
+          states_(program.steps.size()),
           stored_types_(arrays.size()) {
         for (std::size_t index = 0; index < values_.size(); ++index) {
             const step& next = program.steps[index];
             const bool is_same_in_every_row = is_uniform(next.kind);
-            values_[index] = {scratch_of(index), is_same_in_every_row ? 0 : each_row, next.types};
+            assign(values_[index], scratch_of(index), is_same_in_every_row ? 0 : each_row, next.types);
             if (is_same_in_every_row) std::fill_n(scratch_of(index), widest_vector, uniform_value(next));
         }
     }
@@ -48,12 +66,16 @@ public:
         first_ = first;
         rows_ = rows;
         padded_rows_ = (rows + widest_vector - 1) / widest_vector * widest_vector;
-        for (std::uint32_t index = 0; index < values_.size();) {
-            const layout::place& place = layout_.places[index];
-            if (place.chain_end != 0 && try_chain(index, place.chain_end, layout_.links[place.first_link])) {
-                index = place.chain_end;
-            } else {
-                run_step(index++);
+        for (std::uint32_t index = 0; index < values_.size(); ++index) {
+            const step& next = program_.steps[index];
+            switch (next.kind) {
+                case step_kind::call: call(next, index); break;
+                case step_kind::load:
+                    values_[index].cells = load(arrays_[next.immediate].array, scratch_of(index));
+                    break;
+                case step_kind::store: store(next); break;
+                case step_kind::row: fill(scratch_of(index), [&](std::size_t row) { return row; }); break;
+                default: break;
             }
         }
     }
@@ -66,17 +88,6 @@ public:
 
 private:
     cell* scratch_of(std::size_t index) const { return &scratch_[layout_.places[index].scratch]; }
-
-    void run_step(std::uint32_t index) {
-        const step& next = program_.steps[index];
-        switch (next.kind) {
-            case step_kind::call: call(next, index); break;
-            case step_kind::load: values_[index].cells = load(arrays_[next.immediate].array, scratch_of(index)); break;
-            case step_kind::store: store(next); break;
-            case step_kind::row: fill(scratch_of(index), [&](std::size_t row) { return row; }); break;
-            default: break;
-        }
-    }
 
     cell uniform_value(const step& uniform) const {
         if (uniform.kind == step_kind::table) return std::bit_cast<cell>(arrays_[uniform.immediate].array.host_bytes());
@@ -109,54 +120,80 @@ private:
                                      : fill(scratch, [=](std::size_t row) { return cells[row].bits(); });
     }
 
-    cell* results_of(std::size_t index) const {
-        cell* const column = layout_.places[index].column;
-        return column != nullptr && rows_ == padded_rows_ ? column + first_ : scratch_of(index);
+    /// Null unless it is worth trying on this block.
+    const shortcut* shortcut_of(std::uint32_t index) {
+        std::uint8_t& rest = states_[index].blocks_of_rest;
+        if (rest > 0) --rest;
+        return rest == 0 && padded_rows_ % shortcut::rows == 0 ? layout_.places[index].bare : nullptr;
     }
 
-    bool try_chain(std::uint32_t first, std::uint32_t end, const chain_link& start) {
-        if (padded_rows_ % chain_link::rows != 0) return false;
-        for (std::uint32_t index = first; index < end; ++index) {
-            const step& next = program_.steps[index];
-            const shortcut* bare = layout_.places[index].bare;
-            if (bare == nullptr) {
-                run_step(index);
-            } else if (bare->keeps_numbers) {
-                values_[index] = values_[next.operand_steps[0]];
-            } else {
-                const bool gives_boolean = next.callee->result == result_kind::boolean;
-                values_[index] = {results_of(index), each_row,
-                                  gives_boolean ? value_type::boolean : value_type::number};
-            }
+    void call(const step& next, std::uint32_t index) {
+        const shortcut* const bare = shortcut_of(index);
+        const block_values& source = values_[next.operand_steps[0]];
+        if (bare != nullptr && bare->keeps_numbers && source.types.has(value_type::number)) {
+            // The next shortcut can check these values as it reads them, which saves a pass.
+            assign(values_[index], source.cells, source.row_mask, source.types);
+            states_[index].is_put_off = source.types != value_type::number;
+        } else if (bare == nullptr || !attempt(next, index, *bare)) {
+            call_in_full(next, index);
         }
-        if (!layout_.places[first].bare->run_chain(&start, values_.data(), padded_rows_)) return false;
-        for (std::uint32_t index = first; index < end; ++index) {
-            if (layout_.keeps_numbers(index)) values_[index].types = value_type::number;
+    }
+
+    /// Makes up for a call that was put off.
+    void settle(std::uint32_t index) {
+        if (!states_[index].is_put_off) return;
+        const step& late = program_.steps[index];
+        if (!attempt(late, index, *layout_.places[index].bare)) call_in_full(late, index);
+    }
+
+    block_call block_for(const step& next, std::uint32_t index) {
+        for (std::size_t operand = 0; operand < next.operand_count; ++operand) {
+            const block_values& given = values_[next.operand_steps[operand]];
+            assign(arguments_[operand], given.cells, given.row_mask, given.types);
+        }
+        const layout::place& place = layout_.places[index];
+        cell* results = place.column != nullptr && rows_ == padded_rows_ ? place.column + first_ : scratch_of(index);
+        return {arguments_, results, padded_rows_,
+                place.prefetch != nullptr ? place.prefetch + first_ + rows_ : results};
+    }
+
+    bool attempt(const step& next, std::uint32_t index, const shortcut& bare) {
+        const block_call block = block_for(next, index);
+        step_state& state = states_[index];
+        if (!bare.attempt(block)) {
+            state.blocks_of_rest = std::exchange(state.has_failed, true) ? blocks_between_attempts : 0;
+            return false;
+        }
+        state.has_failed = false;
+        state.is_put_off = false;
+        for (const std::uint32_t operand : read_by(next, bare)) confirm(operand);
+        if (bare.keeps_numbers) {
+            assign(values_[index], arguments_[0].cells, arguments_[0].row_mask, value_type::number);
+        } else {
+            const bool gives_boolean = next.callee->result == result_kind::boolean;
+            assign(values_[index], block.results, each_row, gives_boolean ? value_type::boolean : value_type::number);
         }
         return true;
     }
 
-    void call(const step& next, std::uint32_t index) {
-        const layout::place& place = layout_.places[index];
-        block_values arguments[most_parameters];
-        bool is_clean = true;
-        for (std::size_t operand = 0; operand < next.operand_count; ++operand) {
-            arguments[operand] = values_[next.operand_steps[operand]];
-            is_clean = is_clean && std::has_single_bit(arguments[operand].types.bits());
-        }
-        if (place.bare != nullptr && (is_clean || place.bare->keeps_numbers) &&
-            try_chain(index, index + 1, link_for(next, index, *place.bare)))
-            return;
-        cell* const results = results_of(index);
-        const block_call block{arguments, results, padded_rows_,
-                               place.prefetch != nullptr ? place.prefetch + first_ + rows_ : results};
+    /// Values that were put off have turned out to be numbers.
+    void confirm(std::uint32_t index) {
+        for (; std::exchange(states_[index].is_put_off, false); index = program_.steps[index].operand_steps[0])
+            values_[index].types = value_type::number;
+    }
+
+    void call_in_full(const step& next, std::uint32_t index) {
+        for (const std::uint32_t operand : next.operands()) settle(operand);
+        const block_call block = block_for(next, index);
         const auto kernel = next.callee->block[static_cast<std::size_t>(layout_.set)];
-        values_[index] = {results, each_row,
-                          next.types & (kernel != nullptr ? kernel(block) : call_each_row(next, block))};
+        assign(values_[index], block.results, each_row,
+               next.types & (kernel != nullptr ? kernel(block) : call_each_row(next, block)));
+        states_[index].is_put_off = false;
     }
 
     void store(const step& next) {
-        const auto [cells, row_mask, types] = values_[next.operand_steps[0]];
+        settle(next.operand_steps[0]);
+        const auto& [cells, row_mask, types] = values_[next.operand_steps[0]];
         const array_ref& array = arrays_[next.immediate].array;
         if (array.type == element_type::uint32) {
             auto* out = reinterpret_cast<std::uint32_t*>(array.host_bytes()) + first_;
@@ -176,6 +213,8 @@ private:
 
     pooled<cell> scratch_;
     per_step<block_values> values_;
+    per_step<step_state> states_;
+    block_values arguments_[most_parameters]{};
     per_step<type_set> stored_types_;
     std::size_t first_ = 0, rows_ = 0, padded_rows_ = 0;
 };
@@ -189,7 +228,7 @@ void run_in_blocks(const lane_program& program, std::span<const array_binding> a
         std::max<std::size_t>(work_per_piece / block_rows / (program.steps.size() + 1), 1) * block_rows;
     parallel_for(rows, grain, [&](std::size_t first, std::size_t last) {
         block_runner runner(program, arrays, places);
-        for (; first < last; first += block_rows) runner.run(first, std::min(block_rows, last - first));
+        for (; first < last; first += places.rows) runner.run(first, std::min(places.rows, last - first));
         runner.add_stored_types(flags);
     });
 }

@@ -7,7 +7,8 @@
 
 namespace filldown::cpu {
 
-inline constexpr std::size_t block_rows = 256;
+/// A program with many values alive at once takes half as many.
+inline constexpr std::size_t block_rows = 512;
 
 /// The arrays are the program's, in host memory. Each stored array's flags get the `type_set` of what was written.
 void run_in_blocks(const lane_program& program, std::span<const array_binding> arrays, std::size_t rows,

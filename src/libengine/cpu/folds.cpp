@@ -54,7 +54,7 @@ std::size_t fold_across_rows(const windows& all, std::size_t row, std::size_t co
     if (step == nullptr) return 0;
     for (std::size_t i = 0; i < count; ++i) results[i] = all.before(row + i);
     const cell* centres = all.work.kind == fold_kind::squared_distance ? &all.centres[row] : nullptr;
-    constexpr std::size_t each_row = ~std::size_t{0};
+    constexpr auto each_row = block_values::each_row;
     for (std::size_t offset = 0; offset < length; ++offset) {
         const block_values arguments[] = {
             {results.data(), each_row, any_type}, {&values[offset], each_row, any_type}, {centres, each_row, any_type}};

@@ -1,4 +1,4 @@
-// What the CPU engine works out once for a program: where each step's values go, and which steps form chains.
+// What the CPU engine works out once for a program: where each step's values go, and which steps have shortcuts.
 #pragma once
 
 #include <absl/container/inlined_vector.h>
@@ -25,8 +25,6 @@ public:
         cell* column = nullptr;          ///< A stored column that a call can write straight into.
         const cell* prefetch = nullptr;  ///< A column whose next block it fetches as it works.
         const shortcut* bare = nullptr;  ///< Null if it has none, or if its operands cannot be what that takes.
-        /// Where a chain starts at this step: the step after its last, and its first link.
-        std::uint32_t chain_end = 0, first_link = 0;
     };
 
     layout(const lane_program& program, std::span<const array_binding> arrays, instruction_set used);
@@ -37,23 +35,22 @@ public:
 
     const instruction_set set;
     per_step<place> places;
-    absl::InlinedVector<chain_link, 16> links;
+
+    std::size_t rows = 0;  ///< In a block.
     std::size_t scratch_cells = 0;
 
 private:
-    void find_last_uses();
-    void find_chains();
-    void link(std::uint32_t first, std::uint32_t end);
+    void find_shortcuts();
+    per_step<std::uint32_t> last_uses() const;
     void assign_scratch();
     void assign_columns(std::span<const array_binding> arrays);
 
     std::span<const step> steps_;
-    /// The last step that reads each value, itself or through a step that keeps numbers.
-    per_step<std::uint32_t> last_uses_;
 };
 
-/// The link for one call. `handed` is the operand that the link before it gives.
-chain_link link_for(const step& call, std::uint32_t index, const shortcut& bare,
-                    std::size_t handed = chain_link::most_operands);
+/// The operands that a shortcut reads.
+inline std::span<const std::uint32_t> read_by(const step& call, const shortcut& bare) {
+    return call.operands().first(bare.keeps_numbers ? 1 : call.operand_count);
+}
 
 }  // namespace filldown::cpu

@@ -23,7 +23,7 @@ real final_add(real left, real right) {
 
 real final_subtract(real left, real right) { return final_add(left, -right); }
 
-// Adding 0 turns -0 into 0, as the wrapper would. It is too common a result to stop a chain for.
+// Adding 0 turns -0 into 0, as the wrapper would. It is too common a result to give a block up for.
 real product(real left, real right) { return left * right + 0; }
 real quotient(real left, real right) { return left / right + 0; }
 

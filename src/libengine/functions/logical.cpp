@@ -7,7 +7,9 @@ FILLDOWN_LANES_BEGIN
 namespace {
 
 word if_else(mask condition, word if_true, word if_false) { return select(condition, if_true, if_false); }
-real either_number(mask condition, real if_true, real if_false) { return select(condition, if_true, if_false); }
+certain either_number(mask condition, real if_true, real if_false) {
+    return unchanged(select(condition, if_true, if_false));
+}
 word if_error(word value, word otherwise) { return select(is_error(value), otherwise, value); }
 word if_not_available(word value, word otherwise) { return select(value == as_word(error_code::na), otherwise, value); }
 mask negation(mask logical) { return !logical; }

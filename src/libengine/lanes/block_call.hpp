@@ -1,7 +1,6 @@
 // How the CPU engine calls a lane function over a block of rows.
 #pragma once
 
-#include <array>
 #include <cstddef>
 
 #include "value/cell.hpp"
@@ -12,9 +11,11 @@ namespace filldown {
 inline constexpr std::size_t widest_vector = 8;
 
 struct block_values {
+    static constexpr std::uint32_t each_row = ~std::uint32_t{0};
+
     const cell* cells;
-    /// All ones, or zero for one vector that stands for every row.
-    std::size_t row_mask;
+    /// `each_row`, or zero for one vector that stands for every row.
+    std::uint32_t row_mask;
     type_set types;
 };
 
@@ -26,28 +27,14 @@ struct block_call {
     const cell* upcoming;
 };
 
-/// One call in a chain of shortcuts, which hand their results on in registers: see lanes/shortcut-inl.hpp.
-struct chain_link {
-    static constexpr std::size_t most_operands = 3;
-    /// A chain takes this many rows, or a multiple.
-    static constexpr std::size_t rows = 4 * widest_vector;
-    /// Its real type names vectors, which only code for their instruction set may do.
-    using form = void (*)();
-
-    form run;
-    /// These index the `block_values` of a program's steps.
-    std::array<std::uint32_t, most_operands> operands;
-    std::uint32_t result;
-    bool is_stored = true, is_last = true;
-};
-
-/// A function's shortcut, for one instruction set.
+/// A quicker way through a block, for one instruction set: see lanes/shortcut-inl.hpp.
 struct shortcut {
-    /// By the operand that the link before hands on; the last is for none.
-    std::array<chain_link::form, chain_link::most_operands + 1> forms;
-    /// False if the shortcuts do not hold for some row.
-    bool (*run_chain)(const chain_link* first, const block_values* steps, std::size_t rows);
-    /// It gives its first operand if that is a number, so a chain has only to check that.
+    /// It takes only a multiple of this many rows.
+    static constexpr std::size_t rows = 4 * widest_vector;
+
+    /// False if it does not hold for some row. If it holds, each operand that it reads is all numbers, or all logicals.
+    bool (*attempt)(const block_call&);
+    /// The function gives its first operand if that is a number. The shortcut only checks so, and writes nothing.
     bool keeps_numbers;
 };
 

@@ -20,6 +20,7 @@
 // std::max, is compiled without the instruction set, and g++ then passes vectors to it wrongly.
 
 #ifndef FILLDOWN_LANE
+#include "lanes/block_call.hpp"
 #include "lanes/recorded_lane.hpp"
 #include "lanes/scalar_lane.hpp"
 #include "lanes/targets.hpp"

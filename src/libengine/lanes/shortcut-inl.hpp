@@ -1,13 +1,22 @@
-// For functions so cheap that the wrapper, and a pass over a block, would cost more than they do. Neighbouring calls of
-// them form a chain, which takes a few vectors through the bare operations in registers. If an operand is no number, or
-// a result might not be the wrapped one, the chain stops and the block is done again in full.
+// For functions so cheap that the wrapper would cost more than they do: a block is first tried with the bare operation.
+// Only if an operand is no number, or a result might not be the wrapped one, is it done again in full.
 FILLDOWN_LANES_BEGIN
 
 /// A result that holds unless `unsure`.
-struct guess {
+template <class Doubt>
+struct result_unless {
     word value;
-    mask unsure;
+    Doubt unsure;
 };
+
+/// A mask that is known to be empty. Masks are what a shortcut spends most on, and g++ does not fold them.
+struct never {};
+inline never operator|(never /*left*/, never /*right*/) { return {}; }
+inline mask operator|(mask left, never /*right*/) { return left; }
+inline mask operator|(never /*left*/, mask right) { return right; }
+
+using guess = result_unless<mask>;
+using certain = result_unless<never>;
 
 /// Whether `to_word` would change it.
 inline mask is_unsettled(real number) {
@@ -21,91 +30,82 @@ inline mask is_unsettled(real number) {
 }
 
 inline guess as_guess(real number) { return {bits_of(number), is_unsettled(number)}; }
-inline guess as_guess(guess given) { return given; }
+template <class Doubt>
+result_unless<Doubt> as_guess(result_unless<Doubt> given) {
+    return given;
+}
 
 #ifdef FILLDOWN_VECTOR_PASS
-/// With more, each column is read in bursts, and the processor stops fetching ahead.
-inline constexpr std::size_t vectors_in_flight = 4;
+// The ways to read an operand. Each has loops of its own, since they are only a few instructions long.
+struct fixed_operand {
+    word value;
+    certain at(std::size_t /*row*/) const { return {value}; }
+};
+struct trusted_operand {
+    const cell* cells;
+    certain at(std::size_t row) const { return {load(cells + row)}; }
+};
+/// Every tag is a NaN, and so unsettled.
+struct unchecked_operand {
+    const cell* cells;
+    guess at(std::size_t row) const { return as_guess(real_from_bits(load(cells + row))); }
+};
 
-using link_form = bool (*)(const chain_link*, const block_values*, std::size_t row, word, word, word, word);
+template <auto Shortcut, bool Writes>
+struct guesser;
 
-template <auto Shortcut>
-struct chained;
-
-template <class Result, class... Parameters, Result (*Shortcut)(Parameters...)>
-struct chained<Shortcut> {
-    /// The operand at `Handed` is what the link before has computed.
-    template <std::size_t Handed>
-    HWY_FLATTEN static bool run(const chain_link* link, const block_values* steps, std::size_t row, word first,
-                                word second, word third, word fourth) {
-        word flight[vectors_in_flight] = {first, second, third, fourth};
-        if (!none(compute<Handed>(*link, steps, row, flight, std::index_sequence_for<Parameters...>{}))) return false;
-        if (link->is_stored) {
-            cell* const results = const_cast<cell*>(steps[link->result].cells) + row;
-#pragma GCC unroll 4
-            for (std::size_t index = 0; index < vectors_in_flight; ++index)
-                store(flight[index], results + index * lane_count);
-        }
-        return link->is_last || reinterpret_cast<link_form>(link[1].run)(link + 1, steps, row, flight[0], flight[1],
-                                                                         flight[2], flight[3]);
-    }
-
-    template <std::size_t Handed>
-    static constexpr link_form form = run<std::min(Handed, sizeof...(Parameters))>;
+template <class Result, class... Parameters, Result (*Shortcut)(Parameters...), bool Writes>
+struct guesser<Shortcut, Writes> {
+    HWY_FLATTEN static bool attempt(const block_call& call) { return choose_operands(call); }
 
 private:
-    template <std::size_t Handed, std::size_t... Index>
-    static mask compute(const chain_link& link, const block_values* steps, std::size_t row, word* flight,
-                        std::index_sequence<Index...> /*each*/) {
-        word operands[sizeof...(Index)][vectors_in_flight];
-        mask unsure(false);
-        ((unsure =
-              Index == Handed ? unsure : unsure | read<Parameters>(steps[link.operands[Index]], row, operands[Index])),
-         ...);
-#pragma GCC unroll 4
-        for (std::size_t index = 0; index < vectors_in_flight; ++index) {
-            const guess found = as_guess(
-                Shortcut(argument_as<Parameters>(Index == Handed ? flight[index] : operands[Index][index])...));
-            flight[index] = found.value;
-            unsure = unsure | found.unsure;
+    template <class... Operands>
+    static bool choose_operands(const block_call& call, const Operands... chosen) {
+        if constexpr (sizeof...(Operands) == sizeof...(Parameters)) {
+            return guess_block(call, chosen...);
+        } else {
+            const block_values& next = call.arguments[sizeof...(Operands)];
+            if constexpr (std::array{kind_of<Parameters>...}[sizeof...(Operands)] == parameter::logical) {
+                return next.types == value_type::boolean && next.row_mask != 0 &&
+                       choose_operands(call, chosen..., trusted_operand{next.cells});
+            } else if (next.types != value_type::number) {
+                return next.row_mask != 0 && choose_operands(call, chosen..., unchecked_operand{next.cells});
+            } else {
+                return next.row_mask == 0 ? choose_operands(call, chosen..., fixed_operand{load(next.cells)})
+                                          : choose_operands(call, chosen..., trusted_operand{next.cells});
+            }
         }
-        return unsure;
     }
 
-    /// Returns the lanes that hold something else than a `Type`. Every tag is a NaN, and so unsettled.
-    template <class Type>
-    static mask read(const block_values& from, std::size_t row, word* vectors) {
-        constexpr bool is_logical = std::is_same_v<Type, mask>;
-#pragma GCC unroll 4
-        for (std::size_t index = 0; index < vectors_in_flight; ++index)
-            vectors[index] = load(from.cells + ((row + index * lane_count) & from.row_mask));
-        mask other(false);
-        if (from.types == (is_logical ? value_type::boolean : value_type::number)) return other;
-#pragma GCC unroll 4
-        for (std::size_t index = 0; index < vectors_in_flight; ++index)
-            other = other | (is_logical ? !is_boolean(vectors[index]) : is_unsettled(real_from_bits(vectors[index])));
-        return other;
+    /// Returns the lanes that it is unsure of.
+    template <class... Guesses>
+    static auto guess_vector(cell* results, const Guesses... operands) {
+        const auto found = as_guess(Shortcut(argument_as<Parameters>(operands.value)...));
+        if constexpr (Writes) store(found.value, results);
+        return (found.unsure | ... | operands.unsure);
+    }
+
+    template <class... Operands>
+    static bool guess_block(const block_call& call, const Operands... operands) {
+        const auto guess_at = [=, results = call.results, upcoming = call.upcoming](std::size_t row) {
+            __builtin_prefetch(upcoming + row);
+            return guess_vector(results + row, operands.at(row)...);
+        };
+        mask unsure(false);
+        for (std::size_t row = 0, rows = call.rows; row < rows; row += 4 * lane_count) {
+            const auto first = guess_at(row), second = guess_at(row + lane_count);
+            const auto third = guess_at(row + 2 * lane_count), fourth = guess_at(row + 3 * lane_count);
+            unsure = unsure | ((first | second) | (third | fourth));
+        }
+        return none(unsure);
     }
 };
 
-inline bool run_chain(const chain_link* first, const block_values* steps, std::size_t rows) {
-    const auto start = reinterpret_cast<link_form>(first->run);
-    for (std::size_t row = 0; row < rows; row += vectors_in_flight * lane_count) {
-        if (!start(first, steps, row, 0, 0, 0, 0)) return false;
-    }
-    return true;
-}
-
 template <auto Shortcut, bool KeepsNumbers>
-inline const shortcut shortcut_of{{reinterpret_cast<chain_link::form>(chained<Shortcut>::template form<0>),
-                                   reinterpret_cast<chain_link::form>(chained<Shortcut>::template form<1>),
-                                   reinterpret_cast<chain_link::form>(chained<Shortcut>::template form<2>),
-                                   reinterpret_cast<chain_link::form>(chained<Shortcut>::template form<3>)},
-                                  run_chain,
-                                  KeepsNumbers};
+inline constexpr shortcut shortcut_of{guesser<Shortcut, !KeepsNumbers>::attempt, KeepsNumbers};
 #endif
 
-/// `Shortcut` takes numbers and logicals, and gives a number or a `guess`.
+/// `Shortcut` takes numbers and logicals, and gives a number, a `guess` or what is `certain`.
 template <auto Shortcut, bool KeepsNumbers = false>
 constexpr function with_shortcut(function row) {
 #ifdef FILLDOWN_VECTOR_PASS
@@ -114,7 +114,7 @@ constexpr function with_shortcut(function row) {
     return row;
 }
 
-inline guess unchanged(real number) { return {bits_of(number), mask(false)}; }
+inline certain unchanged(real number) { return {bits_of(number)}; }
 
 /// For a function, such as a coercion, that gives its first argument if that is a number.
 constexpr function keeping_numbers(function row) { return with_shortcut<unchanged, true>(row); }

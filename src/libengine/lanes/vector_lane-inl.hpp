@@ -1,5 +1,4 @@
 // The lane of a SIMD vector, for the CPU engine's blocks. lanes/scalar_lane.hpp documents the operations.
-#include "lanes/block_call.hpp"
 
 FILLDOWN_LANES_BEGIN
 
@@ -115,7 +114,8 @@ HWY_INLINE word fetch(word table, word index) {
 template <class Wrapped, std::size_t... Index>
 HWY_FLATTEN type_set apply_to_block(const block_call& call, std::index_sequence<Index...> /*each*/) {
     // Copies, which the compiler knows that no store changes.
-    const block_values arguments[] = {call.arguments[Index]..., {}};
+    const block_values arguments[] = {
+        {call.arguments[Index].cells, call.arguments[Index].row_mask, call.arguments[Index].types}..., {}};
     const auto [unused, results, rows, upcoming] = call;
     const std::uint32_t may_fail = ((arguments[Index].types.has(value_type::error) ? 1U << Index : 0U) | ... | 0U);
     mask found_tag(Wrapped::gives_boolean);
