@@ -166,6 +166,21 @@ TEST_CASE("a file's formulas become runs across pieces, groups and literals") {
     CHECK(shown(book, "C77") == "79");
 }
 
+TEST_CASE("a file's rows keep their columns, with gaps, and with formulas that are filled right") {
+    const auto row_at = [](int row) {
+        return [row](sheet_feed& feed) {
+            for (const int column : {0, 1, 3}) feed.value(row, column, row + column);
+            for (const int column : {4, 5})
+                feed.formula(row, column, column_name(column - 4) + std::to_string(row + 1) + "*2");
+        };
+    };
+    workbook book = loaded(row_at(1), row_at(3), row_at(500));
+    CHECK(shown(book, "A2:F4") == "1,2,,4,2,4;,,,,,;3,4,,6,6,8");
+    CHECK(shown(book, "A501:F501") == "500,501,,503,1000,1002");
+    CHECK(book.get_formula("F501") == "=B501*2");
+    CHECK_THROWS_WITH(loaded(row_at(3), row_at(1)), "row 2 of the sheet Sheet1 is out of order");
+}
+
 TEST_CASE("a cell that cannot be computed keeps its stored value until an edit reaches it") {
     workbook book = loaded([](sheet_feed& feed) {
         feed.formula(0, 1, "A1+1");

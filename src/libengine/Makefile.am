@@ -332,6 +332,7 @@ libfilldown_la_SOURCES = \
 	src/libengine/support/nearest_name.hpp \
 	src/libengine/support/parallel.cpp \
 	src/libengine/support/parallel.hpp \
+	src/libengine/support/prefetch.hpp \
 	src/libengine/support/process.cpp \
 	src/libengine/support/process.hpp \
 	src/libengine/support/scoped.hpp \
@@ -408,12 +409,16 @@ libfilldown_la_SOURCES = \
 	src/libengine/workbook/graph/formula_graph.hpp \
 	src/libengine/workbook/graph/model.cpp \
 	src/libengine/workbook/graph/model.hpp \
+	src/libengine/workbook/graph/model_view.cpp \
+	src/libengine/workbook/graph/model_view.hpp \
 	src/libengine/workbook/graph/node.cpp \
 	src/libengine/workbook/graph/node.hpp \
 	src/libengine/workbook/graph/precedents.cpp \
 	src/libengine/workbook/graph/precedents.hpp \
 	src/libengine/workbook/graph/problem_log.cpp \
 	src/libengine/workbook/graph/problem_log.hpp \
+	src/libengine/workbook/graph/reach.cpp \
+	src/libengine/workbook/graph/reach.hpp \
 	src/libengine/workbook/graph/spill_table.cpp \
 	src/libengine/workbook/graph/spill_table.hpp \
 	src/libengine/workbook/graph/table_edges.cpp \

@@ -13,7 +13,7 @@
 #include "formula/spelling.hpp"
 #include "functions/interpreter.hpp"
 #include "support/scoped.hpp"
-#include "workbook/recalculation/agenda.hpp"
+#include "workbook/graph/model_view.hpp"
 
 namespace filldown {
 namespace {

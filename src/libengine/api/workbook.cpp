@@ -23,18 +23,7 @@
 namespace filldown {
 namespace {
 
-constexpr std::size_t longest_sheet_name = 31, longest_name = 255;
-
-void check_sheet_name(const std::string& name, const book& cells) {
-    if (name.empty() || utf16_length(name) > longest_sheet_name ||
-        name.find_first_of("[]:*?/\\") != std::string::npos || name.front() == '\'' || name.back() == '\'') {
-        throw usage_failure(
-            fmt::format("'{}' cannot name a sheet: Excel allows 1 to {} characters, none of []:*?/\\, and no "
-                        "apostrophe at either end",
-                        name, longest_sheet_name));
-    }
-    if (find_sheet(cells, name)) throw usage_failure(fmt::format("there is already a sheet named '{}'", name));
-}
+constexpr std::size_t longest_name = 255;
 
 void check_name(const std::string& name, const book& cells) {
     const auto may_start = [](unsigned char letter) {
@@ -128,7 +117,8 @@ std::vector<std::string> workbook::sheet_names() const {
 bool workbook::has_dates_from_1904() const { return state_->cells.settings.dates == date_system::from_1904; }
 
 void workbook::add_sheet(std::string name) {
-    check_sheet_name(name, state_->cells);
+    check_sheet_name(name);
+    if (find_sheet(state_->cells, name)) throw usage_failure(fmt::format("there is already a sheet named '{}'", name));
     state_->cells.add_sheet(std::move(name));
 }
 

@@ -51,6 +51,8 @@ std::string with_sheet_quoted(std::string_view text) {
 
 /// A name that only one sheet has needs no sheet before it.
 std::int32_t sheet_that_sees(std::string_view name, const book& names, std::int32_t usual) {
+    const token whole = lexer(name, excel_rows).next();
+    if (whole.kind != token_kind::name || whole.text != name) return usual;
     if (find_name(names, name, usual) || find_name(names, name, std::nullopt)) return usual;
     std::vector<std::int32_t> owners;
     for (std::int32_t sheet = 0; sheet < std::ssize(names.sheets); ++sheet) {

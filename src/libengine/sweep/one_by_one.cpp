@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "workbook/graph/reach.hpp"
 #include "workbook/range_cache.hpp"
 
 namespace filldown {

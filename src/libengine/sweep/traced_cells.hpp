@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "sweep/traced_model.hpp"
-#include "workbook/recalculation/agenda.hpp"
+#include "workbook/graph/model_view.hpp"
 
 namespace filldown {
 

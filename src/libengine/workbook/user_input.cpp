@@ -52,6 +52,17 @@ void check_length(std::string_view text) {
         throw usage_failure(fmt::format("a cell holds at most {} characters", longest_text));
 }
 
+void check_sheet_name(std::string_view name) {
+    constexpr std::size_t longest_sheet_name = 31;
+    if (name.empty() || utf16_length(name) > longest_sheet_name ||
+        name.find_first_of("[]:*?/\\") != std::string_view::npos || name.front() == '\'' || name.back() == '\'') {
+        throw usage_failure(
+            fmt::format("'{}' cannot name a sheet: Excel allows 1 to {} characters, none of []:*?/\\, and no "
+                        "apostrophe at either end",
+                        name, longest_sheet_name));
+    }
+}
+
 void enter_typed(const area& target, std::string_view typed, const book& cells, calculation& formulas) {
     check_editable(target, cells);
     check_length(typed);

@@ -1,6 +1,7 @@
 // Finds, among areas that may overlap, those that meet a given one.
 #pragma once
 
+#include <absl/container/btree_map.h>
 #include <absl/container/btree_set.h>
 
 #include <array>
@@ -18,32 +19,38 @@ public:
         std::uint64_t owner = 0;
     };
 
+    using visitor = function_ref<void(const item&)>;
+
     area_index() = default;
-    explicit area_index(const std::vector<item>& items);
+    /// Of the items that `visit_items` passes on. It is quicker than inserting each.
+    explicit area_index(function_ref<void(visitor)> visit_items);
 
     void insert(const item& added);
     void erase(const item& removed);
     /// `each` must not change the index.
-    void visit(const area& cells, function_ref<void(const item&)> each) const;
+    void visit(const area& cells, visitor each) const;
 
 private:
-    /// Areas of about one size are kept together, so that a corner tells which of them can reach a cell.
     struct entry {
-        std::uint32_t size_class;  ///< With the sheet.
-        std::int32_t first_column, first_row, negated_last_row, last_column;
+        std::int32_t first_row, negated_last_row, last_column;
         std::uint64_t owner;
 
+        static entry of(const item& given) {
+            return {given.cells.first_row, -given.cells.last_row, given.cells.last_column, given.owner};
+        }
         auto operator<=>(const entry&) const = default;
     };
     struct in_order {
         bool operator()(const entry& left, const entry& right) const { return left < right; }
     };
+    /// Areas of about one size that begin in one column, so that a first row tells which of them can reach a cell.
+    using bucket = absl::btree_set<entry, in_order>;
 
-    entry enter(const item& added);
-    static entry entry_of(const item& given);
-    void visit_class(std::uint32_t size_class, const area& cells, function_ref<void(const item&)> each) const;
+    void note_class(const area& cells);
+    void visit_class(std::uint32_t size_class, const area& cells, visitor each) const;
 
-    absl::btree_set<entry, in_order> entries_;
+    /// By sheet, class of size, and column.
+    absl::btree_map<std::uint64_t, bucket> buckets_;
     /// For each sheet and column, the classes that have reached it, as bits. Columns 64 apart share a word.
     std::vector<std::array<std::uint64_t, 64>> classes_;
 };

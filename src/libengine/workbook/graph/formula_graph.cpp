@@ -5,6 +5,9 @@
 
 #include <utility>
 
+#include "support/prefetch.hpp"
+#include "workbook/graph/reach.hpp"
+
 #include "workbook/graph/table_edges.hpp"
 
 namespace filldown {
@@ -99,7 +102,12 @@ void formula_graph::visit_nodes(function_ref<void(const node&)> each) const {
     }
 }
 
-void formula_graph::visit_precedents(node_id id, function_ref<void(const area_index::item&)> each) const {
+void formula_graph::prefetch_after(node_id id) const {
+    if (id + 2 * node::look_ahead < nodes_.size())
+        node::prefetch_needs(nodes_[id + node::look_ahead], nodes_[id + 2 * node::look_ahead]);
+}
+
+void formula_graph::visit_precedents(node_id id, area_index::visitor each) const {
     const node& reader = nodes_[id];
     std::uint64_t owner = std::uint64_t{id} << 32;
     for (const precedent& read : reader.needs().precedents) {
@@ -109,11 +117,12 @@ void formula_graph::visit_precedents(node_id id, function_ref<void(const area_in
 
 void formula_graph::index_readers() {
     if (readers_) return;
-    std::vector<area_index::item> items;
-    for (node_id id = 0; id < nodes_.size(); ++id) {
-        if (nodes_[id].shape != nullptr) visit_precedents(id, [&](const auto& each) { items.push_back(each); });
-    }
-    readers_.emplace(items);
+    readers_.emplace([&](area_index::visitor each) {
+        for (node_id id = 0; id < nodes_.size(); ++id) {
+            prefetch_after(id);
+            if (nodes_[id].shape != nullptr) visit_precedents(id, each);
+        }
+    });
 }
 
 area formula_graph::reader_of(const area_index::item& precedent, const area& changed) const {
@@ -138,7 +147,11 @@ public:
         changed.visit_all([&](const area& cells, std::uint32_t /*tag*/) { next_wave_.push_back(cells); });
         for (std::vector<area> wave; !next_wave_.empty(); wave.clear(), ++wave_number_) {
             wave.swap(next_wave_);
-            for (const area& cells : wave) follow(cells);
+            for (const area& cells : wave) {
+                find_hits(cells);
+                if (hits_.size() >= hits_per_batch) follow_hits();
+            }
+            follow_hits();
         }
         for (const area_index::item& precedent : spent_) readers_.insert(precedent);
         return std::move(readers_);
@@ -147,6 +160,8 @@ public:
 private:
     /// After so many waves have each reached more of a run, it is taken for a recurrence, and marked to its end.
     static constexpr int most_waves = 6;
+    /// The cache misses for the readers of a batch overlap.
+    static constexpr std::size_t hits_per_batch = 16;
 
     struct history {
         std::size_t last_wave = 0;
@@ -154,10 +169,15 @@ private:
         std::int32_t last_row = 0;
     };
 
-    void follow(const area& changed) {
-        hits_.clear();
-        readers_.visit(changed, [&](const area_index::item& precedent) { hits_.push_back(precedent); });
-        for (const area_index::item& precedent : hits_) {
+    void find_hits(const area& changed) {
+        readers_.visit(changed, [&](const area_index::item& precedent) {
+            prefetch(&graph_[node_of(precedent)], sizeof(node));
+            hits_.emplace_back(precedent, changed);
+        });
+    }
+
+    void follow_hits() {
+        for (const auto& [precedent, changed] : hits_) {
             const node& reader = graph_[node_of(precedent)];
             const area cells = graph_.reader_of(precedent, changed);
             if (cells != reader.cells()) {
@@ -171,6 +191,7 @@ private:
                 spent_.push_back(precedent);
             }
         }
+        hits_.clear();
     }
 
     void mark_part(node_id id, const area& cells) {
@@ -202,7 +223,8 @@ private:
     area_index readers_;
     std::size_t wave_number_ = 1;
     std::vector<area> next_wave_;
-    std::vector<area_index::item> hits_, spent_;
+    std::vector<std::pair<area_index::item, area>> hits_;
+    std::vector<area_index::item> spent_;
     absl::flat_hash_map<node_id, history> histories_;
 };
 

@@ -34,6 +34,8 @@ public:
     const cell_map& subtotal_cells() const { return subtotal_cells_; }
     const node* find(address at) const;
     void visit_nodes(function_ref<void(const node&)> each) const;
+    /// For a loop over rising ids that reads what each node needs.
+    void prefetch_after(node_id id) const;
 
     /// Passes the formula cells that refer to `cells` directly.
     void visit_readers(const area& cells, function_ref<void(const area&)> each);
@@ -43,7 +45,7 @@ public:
 private:
     class spread;
 
-    void visit_precedents(node_id id, function_ref<void(const area_index::item&)> each) const;
+    void visit_precedents(node_id id, area_index::visitor each) const;
     void index_readers();
     area reader_of(const area_index::item& precedent, const area& changed) const;
     node take(node_id id);

@@ -56,6 +56,13 @@ struct node {
 
     static node of(std::shared_ptr<const formula_shape> shape, const area& cells, formula_kind kind);
 
+    /// A lone cell's needs are two cache misses away. A loop starts the first for `later`, and the second for `sooner`.
+    static constexpr std::size_t look_ahead = 8;
+    static void prefetch_needs(const node& sooner, const node& later) {
+        if (later.shape != nullptr) __builtin_prefetch(&later.needs());
+        if (sooner.shape != nullptr) __builtin_prefetch(sooner.needs().precedents.data());
+    }
+
     const area& cells() const { return formulas.cells; }
     const dependencies& needs() const { return shape->needs; }
     /// Whether one evaluation fills all its cells.

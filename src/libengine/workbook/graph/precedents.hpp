@@ -1,7 +1,6 @@
 // Which cells a formula depends on, as far as its text tells.
 #pragma once
 
-#include <array>
 #include <vector>
 
 #include "formula/expression.hpp"
@@ -29,15 +28,5 @@ struct dependencies {
 };
 
 dependencies find_dependencies(const expression& formula, const book& names);
-
-/// A reference as it is seen from some rows of one column.
-struct reach {
-    area cells;                      ///< All that any of the rows sees.
-    std::array<coordinate, 2> rows;  ///< Each row sees from one of these to the other, and neither wraps.
-
-    static reach of(const reference& target, const area& origins, const book& source);
-    /// Those of `origins` that see some of `seen`, which must meet `cells`.
-    area origins_seeing(const area& seen, const area& origins) const;
-};
 
 }  // namespace filldown

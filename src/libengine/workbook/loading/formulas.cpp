@@ -6,6 +6,7 @@
 
 #include "filldown/failure.hpp"
 #include "support/parallel.hpp"
+#include "support/prefetch.hpp"
 #include "workbook/loading/contents.hpp"
 #include "workbook/recalculation/data_table.hpp"
 
@@ -20,10 +21,10 @@ constexpr std::size_t parses_per_grain = 64;
 
 /// Formulas lie in memory row by row, and are taken column by column.
 void prefetch_formula(const formula_stretch* taken, stretch_span all) {
-    constexpr std::ptrdiff_t look_ahead = 6, cache_line = 64;
-    if (all.data() + all.size() - taken <= look_ahead || taken[look_ahead].formula == nullptr) return;
-    const auto* const start = reinterpret_cast<const char*>(taken[look_ahead].formula);
-    for (const std::ptrdiff_t line : {0, 1, 2}) __builtin_prefetch(start + line * cache_line);
+    constexpr std::size_t usual_size_with_key_and_text = 192;
+    const stretch_span coming = all.subspan(taken - all.data());
+    if (coming.size() > node::look_ahead && coming[node::look_ahead].formula != nullptr)
+        prefetch(coming[node::look_ahead].formula, usual_size_with_key_and_text);
 }
 
 std::shared_ptr<formula_shape> parse(const book& names, std::string_view text, address origin,
@@ -202,7 +203,10 @@ private:
 
     void add_runs() {
         model_.graph.reserve(runs_.size());
-        for (const found_run& found : runs_) {
+        for (std::size_t position = 0; position < runs_.size(); ++position) {
+            const found_run& found = runs_[position];
+            if (position + node::look_ahead < runs_.size())
+                prefetch(jobs_[runs_[position + node::look_ahead].job].shape.get(), sizeof(formula_shape));
             node added = node::of(jobs_[found.job].shape, found.cells, found.kind);
             added.formulas.literals = std::move(jobs_[found.job].literals);
             // In a damaged file a formula may stand inside an array formula, which then gives way.

@@ -87,18 +87,4 @@ private:
     std::uint64_t total_cells_ = 0, done_cells_ = 0, last_reported_ = 0;
 };
 
-/// Answers for a formula whose precedents are known to be ready.
-class model_view : public calculation_view {
-public:
-    explicit model_view(const model& state) : model_(state) {}
-
-    bool is_ready(const area& /*cells*/) override { return true; }
-    std::optional<std::string> formula_text(address at) override;
-    std::optional<area> spill_from(address anchor) override;
-    std::vector<area> subtotals_in(const area& cells) override;
-
-private:
-    const model& model_;
-};
-
 }  // namespace filldown

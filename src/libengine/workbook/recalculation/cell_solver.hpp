@@ -3,6 +3,7 @@
 
 #include <absl/container/flat_hash_map.h>
 
+#include "workbook/graph/model_view.hpp"
 #include "workbook/recalculation/results.hpp"
 
 namespace filldown {

@@ -1,6 +1,7 @@
 // Finds the direction of a recurrence, and the rows at which to cut a group.
 #include "workbook/recalculation/cyclic_group.hpp"
 
+#include "workbook/graph/reach.hpp"
 #include "workbook/recalculation/schedule.hpp"
 
 namespace filldown {

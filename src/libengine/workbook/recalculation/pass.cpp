@@ -1,6 +1,7 @@
 // Goes through a schedule level by level: lone cells to the interpreter, runs to the engine, the rest on demand.
 #include "workbook/recalculation/pass.hpp"
 
+#include <array>
 #include <chrono>
 #include <map>
 #include <mutex>
@@ -10,6 +11,7 @@
 #include "functions/function.hpp"
 #include "plan/analysis.hpp"
 #include "support/parallel.hpp"
+#include "support/prefetch.hpp"
 #include "workbook/recalculation/cell_solver.hpp"
 #include "workbook/recalculation/column_job.hpp"
 #include "workbook/recalculation/cyclic_group.hpp"
@@ -28,17 +30,25 @@ constexpr std::size_t least_parallel_cells = 2048;
 /// So many lone tasks go between two looks at the progress hook.
 constexpr std::size_t largest_lone_batch = 1 << 14;
 
-/// A lone cell's time goes into cache misses, each of which needs the one before. So each is started a task earlier.
+constexpr std::size_t tasks_per_prefetch = 16;
+
+/// A lone cell's time goes into cache misses, each of which needs the one before. So the next few formulas are walked
+/// together, breadth first, and their misses overlap.
 void prefetch_formulas(std::span<const task* const> coming) {
-    if (coming.size() <= 4) return;
-    __builtin_prefetch(coming[4]);
-    __builtin_prefetch(coming[3]->holder);
-    __builtin_prefetch(&coming[3]->holder->kind);
-    __builtin_prefetch(coming[2]->holder->formulas.formula.get());
-    __builtin_prefetch(&coming[2]->holder->formulas.formula->operands);
-    for (const expression& operand : coming[1]->holder->formulas.formula->operands) {
-        __builtin_prefetch(&operand);
-        __builtin_prefetch(&operand.operands);
+    coming = coming.first(std::min(coming.size(), tasks_per_prefetch));
+    std::array<const expression*, 16 * tasks_per_prefetch> parts;
+    std::size_t count = 0;
+    const auto add = [&](const expression& part) {
+        prefetch(&part, sizeof part);
+        parts[count++] = &part;
+    };
+    for (const task* work : coming) prefetch(work->holder, sizeof(node));
+    for (const task* work : coming) add(*work->holder->formulas.formula);
+    for (std::size_t next = 0; next < count; ++next) {
+        for (const expression& operand : parts[next]->operands) {
+            if (count == parts.size()) return;
+            add(operand);
+        }
     }
 }
 
@@ -157,7 +167,7 @@ private:
         const bool may_share = lone.size() > fewest_shared && model_.settings.accounts == nullptr;
         const auto start = may_share ? std::chrono::steady_clock::now() : std::chrono::steady_clock::time_point();
         for (std::size_t count = 1; !lone.empty(); ++count) {
-            prefetch_formulas(lone);
+            if (count % tasks_per_prefetch == 1) prefetch_formulas(lone);
             interpret(*lone[0], "too short to plan");
             lone = lone.subspan(1);
             if (!may_share || count == 1 || !std::has_single_bit(count)) continue;
@@ -175,7 +185,7 @@ private:
         parallel_for(lone.size(), grain, [&](std::size_t first, std::size_t last) {
             context here(model_.workbook, &view_);
             for (auto coming = lone.subspan(first, last - first); !coming.empty(); coming = coming.subspan(1)) {
-                prefetch_formulas(coming);
+                if ((last - first - coming.size()) % tasks_per_prefetch == 0) prefetch_formulas(coming);
                 const task* work = coming[0];
                 for (task_row target{work, work->cells.first_row}; target.row <= work->origins().last_row;
                      ++target.row) {

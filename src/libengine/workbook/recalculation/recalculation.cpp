@@ -52,6 +52,7 @@ std::vector<task> recalculation::take_tasks(const restriction& only) {
     std::vector<task> tasks;
     stale.visit_all([&](const area& stretch, std::uint32_t /*tag*/) {
         model_.graph.places().visit(stretch, [&](const area& cells, node_id id) {
+            model_.graph.prefetch_after(id);
             const node& holder = model_.graph[id];
             if (holder.kind == formula_kind::data_table) {
                 due_tables_.insert(id);

@@ -6,6 +6,8 @@
 #include <limits>
 #include <numeric>
 
+#include "workbook/graph/reach.hpp"
+
 namespace filldown {
 namespace {
 
@@ -27,10 +29,11 @@ public:
           task_count_(static_cast<vertex>(tasks.size())),
           leaf_count_(static_cast<vertex>(index.entries().size())) {
         first_edges_.reserve(tasks.size() + 1);
-        for (const task& reader : tasks) {
-            if (tasks.data() + tasks.size() - &reader > look_ahead) {
-                __builtin_prefetch((&reader)[look_ahead].holder->needs().precedents.data());
-            }
+        for (std::size_t position = 0; position < tasks.size(); ++position) {
+            const std::span<const task> coming = tasks.subspan(position);
+            if (coming.size() > 2 * node::look_ahead)
+                node::prefetch_needs(*coming[node::look_ahead].holder, *coming[2 * node::look_ahead].holder);
+            const task& reader = coming[0];
             begin_vertex();
             for (const precedent& read : reader.holder->needs().precedents) {
                 if (read.is_read) add_read(reach::of(read.target, reader.origins(), source).cells);
@@ -47,7 +50,6 @@ public:
 
 private:
     static constexpr std::size_t most_direct_edges = 4, widest_unshared = 8, widest_unsplit = 16;
-    static constexpr std::ptrdiff_t look_ahead = 8;
 
     void begin_vertex() { first_edges_.push_back(edges_.size()); }
 
