@@ -15,6 +15,11 @@ namespace {
 
 node_id node_of(const area_index::item& precedent) { return static_cast<node_id>(precedent.owner >> 32); }
 
+void note_traits(const node& held, cell_map& volatile_cells, cell_map& subtotal_cells) {
+    if (held.needs().is_volatile) volatile_cells.assign(held.cells(), held.needs().reads_anywhere ? 1 : 0);
+    if (held.needs().calls_subtotal) subtotal_cells.assign(held.cells());
+}
+
 }  // namespace
 
 void formula_graph::reserve(std::size_t count) {
@@ -27,8 +32,7 @@ void formula_graph::add(node added) {
         return;
     }
     const area cells = added.cells();
-    if (added.needs().is_volatile) volatile_cells_.assign(cells, added.needs().reads_anywhere ? 1 : 0);
-    if (added.needs().calls_subtotal) subtotal_cells_.assign(cells);
+    note_traits(added, volatile_cells_, subtotal_cells_);
 
     auto id = static_cast<node_id>(nodes_.size());
     if (free_ids_.empty()) {
@@ -86,8 +90,7 @@ void formula_graph::refresh() {
             }
             each.shape = shape;
         }
-        if (each.needs().is_volatile) volatile_cells_.assign(each.cells(), each.needs().reads_anywhere ? 1 : 0);
-        if (each.needs().calls_subtotal) subtotal_cells_.assign(each.cells());
+        note_traits(each, volatile_cells_, subtotal_cells_);
     }
 }
 

@@ -107,7 +107,7 @@ private:
         const function& callee = *call.callee;
         note_traits(callee);
         if (callee.name == "range") add_spanned(call, is_read);
-        if ((callee.name == "SUMIF" || callee.name == "AVERAGEIF") && call.operands.size() == 3) {
+        if ((callee.name == "sum if" || callee.name == "average if") && call.operands.size() == 3) {
             add_resized(call.operands[2], call.operands[0]);
         }
         for (std::size_t index = 0; index < call.operands.size(); ++index) {
@@ -187,14 +187,16 @@ private:
         return at->kind == expression_kind::reference ? &at->target : nullptr;
     }
 
-    /// SUMIF takes only the corner of its third argument, and gives it the size of its first.
+    /// SUMIF takes only the corner of its third argument, and gives it the size of its first. The parser has
+    /// done that only where both are written as references.
     void add_resized(const expression& summed, const expression& tested) {
-        if (summed.kind == expression_kind::omitted) return;
+        const bool is_broken = summed.kind == expression_kind::literal || tested.kind == expression_kind::literal;
+        if (summed.kind == expression_kind::omitted || is_broken) return;
         const reference* corner = as_reference(summed);
         const reference* size = as_reference(tested);
         if (corner != nullptr && size != nullptr) {
             reference resized = *corner;
-            if (resize(resized.first_row, resized.last_row, size->first_row, size->last_row, most_rows) &&
+            if (resize(resized.first_row, resized.last_row, size->first_row, size->last_row, excel_rows) &&
                 resize(resized.first_column, resized.last_column, size->first_column, size->last_column,
                        excel_columns)) {
                 return add(resized, true);
@@ -206,12 +208,16 @@ private:
     /// Makes first..last at least as long as from..to is, in every cell; false if no one reference can say that.
     static bool resize(coordinate first, coordinate& last, coordinate from, coordinate to, std::int32_t limit) {
         const std::int64_t length = std::int64_t{to.index} - from.index;
+        if (from == coordinate{0, true} && to.absolute && to.index >= limit - 1) {
+            last = to;
+            return true;
+        }
         if (from.absolute != to.absolute || first.absolute != last.absolute) {
             return first.absolute == from.absolute && last.absolute == to.absolute &&
                    last.index - first.index == length;
         }
         if (length <= last.index - first.index) return length >= 0;
-        last.index = static_cast<std::int32_t>(std::min<std::int64_t>(first.index + length, limit - 1));
+        last.index = static_cast<std::int32_t>(std::min<std::int64_t>(first.index + length, most_rows - 1));
         return true;
     }
 

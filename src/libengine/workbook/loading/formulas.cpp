@@ -139,15 +139,8 @@ private:
         std::uint32_t job;
     };
 
-    void check_size(const area& cells) const {
-        if (matrix::fits(cells.rows(), cells.columns())) return;
-        throw failure(
-            fmt::format("{}: an array may have at most {} cells", model_.workbook.describe(cells), largest_array));
-    }
-
     void add_block(const fixed_block& block) {
         const area& cells = block.cells;
-        check_size(cells);
         if (model_.graph.places().intersects(cells)) return;
         has_blocks_ = true;
         if ((block.inputs.row || block.inputs.column) && cells.first_row > 0 && cells.first_column > 0) {
@@ -216,7 +209,6 @@ private:
     }
 
     void add_spill(const area& cells) {
-        check_size(cells);
         const node* holder = model_.graph.find(cells.corner());
         if (holder == nullptr || holder->kind != formula_kind::dynamic || !model_.graph.spills.meeting(cells).empty())
             return;
