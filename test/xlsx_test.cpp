@@ -275,7 +275,7 @@ TEST_CASE("A workbook is created, with sheets and names") {
     CHECK(again.computed("Sums!A2") == "1907");
     CHECK(created.saved() == created.saved());
     created.cells.add_sheet("a/b");
-    CHECK_THROWS_WITH(created.saved(), Contains("cannot be saved as \"a/b\""));
+    CHECK_THROWS_WITH(created.saved(), Contains("'a/b' cannot name a sheet"));
 }
 
 TEST_CASE("A sheet of many pieces takes random edits") {

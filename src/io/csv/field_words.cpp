@@ -22,6 +22,9 @@ bool begins(std::string_view typed, std::string_view lower_case) {
     return std::ranges::equal(typed, lower_case.substr(0, typed.size()), {}, ascii_lower);
 }
 
+/// A letter's place in the alphabet, in either case.
+constexpr std::size_t place_of(char letter) { return static_cast<std::size_t>(letter & 31); }
+
 int two_digits(std::string_view digits) { return (digits[0] - '0') * 10 + (digits[1] - '0'); }
 
 }  // namespace
@@ -45,13 +48,14 @@ std::optional<std::string_view> without_currency(std::string_view text) {
 }
 
 bool may_begin_date(std::string_view text) {
-    if (text.size() <= 3) return false;
-    const std::array start{ascii_lower(text[0]), ascii_lower(text[1]), ascii_lower(text[2])};
-    constexpr std::string_view names = "janfebmaraprmayjunjulaugsepoctnovdecmontuewedthufrisatsun";
-    for (std::size_t name = 0; name < names.size(); name += start.size()) {
-        if (names.substr(name, start.size()) == std::string_view(start.data(), start.size())) return true;
-    }
-    return false;
+    static constexpr auto starts = [] {
+        constexpr std::string_view names = "janfebmaraprmayjunjulaugsepoctnovdecmontuewedthufrisatsun";
+        std::array<std::array<std::uint32_t, 32>, 32> third_letters{};
+        for (std::size_t at = 0; at < names.size(); at += 3)
+            third_letters[place_of(names[at])][place_of(names[at + 1])] |= 1U << place_of(names[at + 2]);
+        return third_letters;
+    }();
+    return text.size() > 3 && (starts[place_of(text[0])][place_of(text[1])] >> place_of(text[2]) & 1) != 0;
 }
 
 std::string_view without_weekday(std::string_view text) {

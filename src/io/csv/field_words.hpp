@@ -9,7 +9,7 @@ namespace filldown::csv {
 /// What is left of "USD 5", "R$ 5" or "5 kr". Nothing if the text names no currency in letters.
 std::optional<std::string_view> without_currency(std::string_view text);
 
-/// Whether the text begins as a month or a weekday does.
+/// True of every text that begins as a month or a weekday does, and of few others.
 bool may_begin_date(std::string_view text);
 
 /// What follows "Sat, " or "Saturday ", or else all of the text.

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 #include <utility>
 
@@ -195,12 +196,17 @@ bool record_reader::repeats_header(record row) const {
 /// Files that were joined end to end have them, and so do reports in pages.
 void record_reader::drop_repeated_headers(record_batch& batch) {
     if (!layout_.is_distinct) return;
+    std::array<bool, 256> may_repeat{};  // By a row's first byte, which rules out nearly all.
+    for (const char first : {(layout_.header[0] + layout_.separator)[0], '"', ' ', byte_order_mark[0]})
+        may_repeat[static_cast<unsigned char>(first)] = true;
     std::vector<std::optional<std::size_t>> offsets(batch.pieces.size());
     parallel_for_each(offsets.size(), [&](std::size_t each) {
         record_piece& piece = batch.pieces[each];
         std::vector<std::size_t> repeats;
         for (std::size_t index = 0; index < piece.size(); ++index) {
-            if (repeats_header(piece[index])) repeats.push_back(index);
+            if (may_repeat[static_cast<unsigned char>(piece.text[piece[index].offset()])] &&
+                repeats_header(piece[index]))
+                repeats.push_back(index);
         }
         if (!repeats.empty()) offsets[each] = piece[repeats.front()].offset();
         piece.erase(repeats);

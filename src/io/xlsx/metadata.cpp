@@ -71,7 +71,7 @@ void change_part(origin& file, const part_kind& wanted, function_ref<void(pugi::
     const std::string name =
         existing != nullptr ? existing->name : std::string(folder_of(file.workbook_name)) + wanted.name;
     if (existing == nullptr)
-        add_related(file.parts, file.workbook_name, make_part(name, wanted.empty_xml), wanted.relationship_type,
+        add_related(file.parts, file.workbook_name, {make_part(name, wanted.empty_xml)}, wanted.relationship_type,
                     wanted.content_type);
     const document tree(file.parts.require(name));
     change(tree.root());

@@ -6,7 +6,7 @@
 #include "io/xlsx/markup.hpp"
 #include "io/xlsx/relationships.hpp"
 #include "io/xlsx/xml_text.hpp"
-#include "value/unicode.hpp"
+#include "workbook/user_input.hpp"
 
 namespace filldown::xlsx {
 namespace {
@@ -27,16 +27,6 @@ constexpr char styles[] =
 part xml_part(std::string name, std::string_view root, std::string_view space, std::string_view content) {
     return make_part(std::move(name),
                      fmt::format("{0}<{1} xmlns=\"{2}\">{3}</{1}>", xml_declaration, root, space, content));
-}
-
-void check_sheet_name(const std::string& name) {
-    constexpr std::size_t longest_name = 31;
-    if (name.empty() || utf16_length(name) > longest_name || name.find_first_of("[]:*?/\\") != std::string::npos ||
-        name.starts_with('\'') || name.ends_with('\''))
-        throw usage_failure(
-            fmt::format("a sheet cannot be saved as \"{}\": its name needs 1 to {} characters, none of "
-                        "[ ] : * ? / \\, and no apostrophe at either end",
-                        name, longest_name));
 }
 
 /// A date that does not fit its column shows as ####.
@@ -64,32 +54,43 @@ origin blank_workbook() {
     for (const char* name : {"_rels/.rels", "xl/_rels/workbook.xml.rels"})
         file.parts.put(xml_part(name, "Relationships", schemas + "package/2006/relationships", ""));
     add_related(file.parts, "",
-                xml_part(file.workbook_name, "workbook", file.main_namespace,
-                         "<workbookPr/><bookViews><workbookView/></bookViews><sheets/>"),
+                {xml_part(file.workbook_name, "workbook", file.main_namespace,
+                          "<workbookPr/><bookViews><workbookView/></bookViews><sheets/>")},
                 file.relationship_type("officeDocument"), spreadsheet_type("sheet.main"));
-    add_related(file.parts, file.workbook_name, xml_part("xl/styles.xml", "styleSheet", file.main_namespace, styles),
+    add_related(file.parts, file.workbook_name, {xml_part("xl/styles.xml", "styleSheet", file.main_namespace, styles)},
                 file.relationship_type("styles"), spreadsheet_type("styles"));
     return file;
 }
 
-void add_worksheet(origin& file, const std::string& name, std::span<const new_style> columns) {
-    check_sheet_name(name);
+void add_worksheets(origin& file, const book& cells, std::span<const new_style> columns) {
+    if (file.sheets.size() == cells.sheets.size()) return;
     const document workbook(file.parts.require(file.workbook_name));
     const pugi::xml_node list = child(workbook.root(), "sheets");
-    std::uint64_t id = 1;
+    std::uint64_t id = 0;
     for (const pugi::xml_node listed : list.children())
-        id = std::max<std::uint64_t>(id, listed.attribute("sheetId").as_uint() + 1ULL);
-    const auto part_name = [&] { return fmt::format("{}worksheets/sheet{}.xml", folder_of(file.workbook_name), id); };
-    while (file.parts.find(part_name()) != nullptr) ++id;
+        id = std::max<std::uint64_t>(id, listed.attribute("sheetId").as_uint());
 
-    const part empty = xml_part(part_name(), "worksheet", file.main_namespace,
-                                "<dimension ref=\"A1\"/>" + column_list(columns) + "<sheetData/>");
-    const std::string link = add_related(file.parts, file.workbook_name, empty, file.relationship_type("worksheet"),
-                                         spreadsheet_type("worksheet"));
+    part empty = xml_part("", "worksheet", file.main_namespace,
+                          "<dimension ref=\"A1\"/>" + column_list(columns) + "<sheetData/>");
+    std::vector<part> parts;
+    std::vector<pugi::xml_node> entries;
+    while (file.sheets.size() < cells.sheets.size()) {
+        const sheet& each = cells.sheets[file.sheets.size()];
+        check_sheet_name(each.name);
+        do {
+            empty.name = fmt::format("{}worksheets/sheet{}.xml", folder_of(file.workbook_name), ++id);
+        } while (file.parts.find(empty.name) != nullptr);
+        parts.push_back(empty);
+        entries.push_back(
+            add_child(list, "sheet", {{"name", with_x_escapes(each.name)}, {"sheetId", std::to_string(id)}}));
+        file.sheets.push_back({.part_name = empty.name, .is_added = true});
+    }
+    const std::vector<std::string> links =
+        add_related(file.parts, file.workbook_name, std::move(parts), file.relationship_type("worksheet"),
+                    spreadsheet_type("worksheet"));
+    for (std::size_t index = 0; index < links.size(); ++index) set_attribute(entries[index], "r:id", links[index]);
     set_attribute(workbook.root(), "xmlns:r", file.relationship_namespace);
-    add_child(list, "sheet", {{"name", with_x_escapes(name)}, {"sheetId", std::to_string(id)}, {"r:id", link}});
     file.parts.put(workbook.to_part(file.workbook_name));
-    file.sheets.push_back({.part_name = empty.name, .is_added = true});
 }
 
 }  // namespace filldown::xlsx

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "io/xlsx/origin.hpp"
+#include "workbook/book.hpp"
 
 namespace filldown::xlsx {
 
@@ -13,8 +14,8 @@ enum class new_style : std::uint8_t { general, date, date_and_time, time };
 /// It has no sheets yet.
 origin blank_workbook();
 
-/// Adds an empty sheet after the last. Only a new workbook's columns can be given styles. Throws usage_failure for a
-/// name that Excel would refuse.
-void add_worksheet(origin& file, const std::string& name, std::span<const new_style> columns = {});
+/// Adds, empty, the book's sheets that the file lacks. Only a new workbook's columns can be given styles. Throws
+/// usage_failure for a name that Excel would refuse.
+void add_worksheets(origin& file, const book& cells, std::span<const new_style> columns = {});
 
 }  // namespace filldown::xlsx

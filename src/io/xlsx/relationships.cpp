@@ -5,6 +5,8 @@
 #include <absl/strings/str_split.h>
 #include <fmt/core.h>
 
+#include <unordered_set>
+
 #include "io/xlsx/markup.hpp"
 #include "value/collation.hpp"
 
@@ -27,11 +29,27 @@ std::string resolved(std::string_view owner, std::string_view target) {
     return absl::StrJoin(steps, "/");
 }
 
-pugi::xml_node override_of(const document& types, std::string_view part_name) {
-    return types.root().find_child([&](pugi::xml_node entry) {
-        return equal_ignoring_case(resolved("", entry.attribute("PartName").value()), resolved("", part_name));
-    });
-}
+/// The parts that have a content type of their own.
+class overrides {
+public:
+    explicit overrides(const document& types) : list_(types.root()) {
+        for (const pugi::xml_node entry : children(list_, "Override"))
+            by_name_.emplace(key_of(entry.attribute("PartName").value()), entry);
+    }
+
+    /// Adds one if there is none.
+    pugi::xml_node entry_for(std::string_view part_name) {
+        pugi::xml_node& entry = by_name_[key_of(part_name)];
+        if (!entry) entry = add_child(list_, "Override", {{"PartName", fmt::format("/{}", part_name)}});
+        return entry;
+    }
+
+private:
+    static std::string key_of(std::string_view part_name) { return fold_case(resolved("", part_name)); }
+
+    pugi::xml_node list_;
+    std::unordered_map<std::string, pugi::xml_node> by_name_;
+};
 
 }  // namespace
 
@@ -65,20 +83,26 @@ const part* find_related(const package& parts, const relationships& links, std::
 
 std::string_view folder_of(std::string_view part_name) { return part_name.substr(0, part_name.rfind('/') + 1); }
 
-std::string add_related(package& parts, std::string_view owner, part added, const std::string& type,
-                        const std::string& content_type) {
+std::vector<std::string> add_related(package& parts, std::string_view owner, std::vector<part> added,
+                                     const std::string& type, const std::string& content_type) {
     const std::string list_name = parts.require(list_name_of(owner)).name;
-    const document links(parts.require(list_name));
-    std::string id;
-    for (std::size_t number = children(links.root(), "Relationship").size() + 1;
-         id.empty() || links.root().find_child_by_attribute("Id", id.c_str()); ++number)
-        id = fmt::format("rId{}", number);
-    add_child(links.root(), "Relationship",
-              {{"Id", id}, {"Type", type}, {"Target", added.name.substr(folder_of(owner).size())}});
+    const document links(parts.require(list_name)), types(parts.require(content_types_name));
+    std::unordered_set<std::string> taken;
+    for (const pugi::xml_node link : links.root().children()) taken.insert(link.attribute("Id").value());
+    overrides listed(types);
+    std::vector<std::string> ids;
+    std::size_t number = taken.size();
+    for (part& each : added) {
+        while (taken.contains(fmt::format("rId{}", ++number))) continue;
+        ids.push_back(fmt::format("rId{}", number));
+        add_child(links.root(), "Relationship",
+                  {{"Id", ids.back()}, {"Type", type}, {"Target", each.name.substr(folder_of(owner).size())}});
+        set_attribute(listed.entry_for(each.name), "ContentType", content_type);
+        parts.put(std::move(each));
+    }
     parts.put(links.to_part(list_name));
-    set_content_type(parts, added.name, content_type);
-    parts.put(std::move(added));
-    return id;
+    parts.put(types.to_part(content_types_name));
+    return ids;
 }
 
 void remove_related(package& parts, std::string_view owner, std::string_view kind) {
@@ -88,7 +112,7 @@ void remove_related(package& parts, std::string_view owner, std::string_view kin
     const std::string list_name = parts.require(list_name_of(owner)).name;
     const document links(parts.require(list_name)), types(parts.require(content_types_name));
     links.root().remove_child(links.root().find_child_by_attribute("Id", link->id.c_str()));
-    types.root().remove_child(override_of(types, link->target));
+    types.root().remove_child(overrides(types).entry_for(link->target));
     parts.put(links.to_part(list_name));
     parts.put(types.to_part(content_types_name));
     parts.remove(link->target);
@@ -96,9 +120,8 @@ void remove_related(package& parts, std::string_view owner, std::string_view kin
 
 void set_content_type(package& parts, std::string_view part_name, const std::string& content_type) {
     const document types(parts.require(content_types_name));
-    pugi::xml_node entry = override_of(types, part_name);
+    const pugi::xml_node entry = overrides(types).entry_for(part_name);
     if (entry.attribute("ContentType").value() == content_type) return;
-    if (!entry) entry = add_child(types.root(), "Override", {{"PartName", fmt::format("/{}", part_name)}});
     set_attribute(entry, "ContentType", content_type);
     parts.put(types.to_part(content_types_name));
 }

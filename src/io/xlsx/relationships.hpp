@@ -41,9 +41,9 @@ const part* find_related(const package& parts, const relationships& links, std::
 /// With its "/", or empty.
 std::string_view folder_of(std::string_view part_name);
 
-/// Adds a part with its content type and a relationship from `owner`, and returns the relationship's id.
-std::string add_related(package& parts, std::string_view owner, part added, const std::string& type,
-                        const std::string& content_type);
+/// Adds parts of one kind, each with its content type and a relationship from `owner`, whose ids it returns.
+std::vector<std::string> add_related(package& parts, std::string_view owner, std::vector<part> added,
+                                     const std::string& type, const std::string& content_type);
 /// The reverse, for the owner's part of that kind, if it has one.
 void remove_related(package& parts, std::string_view owner, std::string_view kind);
 

@@ -97,7 +97,7 @@ public:
         origin file = blank_workbook();
         std::vector<new_style> styles;
         for (const date_evidence& evidence : evidence_) styles.push_back(evidence.style());
-        add_worksheet(file, cells_.sheets[0].name, styles);
+        add_worksheets(file, cells_, styles);
         write_workbook(std::move(file), output_, cells_, formulas_);
     }
 

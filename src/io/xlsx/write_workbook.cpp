@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include <map>
 #include <set>
 
 #include "formula/lexer.hpp"
@@ -95,16 +96,16 @@ void add_error_marks(origin& file, const book& cells) {
     for (const error_code error : errors) add_error_mark(file, error);
 }
 
-void write_name(pugi::xml_node list, const name_change& change, const book& cells) {
+/// By scope, and by name in any letter case.
+using name_index = std::map<std::pair<std::string, std::string>, pugi::xml_node>;
+
+void write_name(pugi::xml_node list, name_index& listed, const name_change& change, const book& cells) {
     std::string scope;
     if (change.sheet) {
         const auto is_own = [](const sheet& each) { return each.external_link == 0; };
         scope = std::to_string(std::count_if(cells.sheets.begin(), cells.sheets.begin() + *change.sheet, is_own));
     }
-    pugi::xml_node entry = list.find_child([&](pugi::xml_node listed) {
-        return listed.attribute("localSheetId").value() == scope &&
-               equal_ignoring_case(without_prefixes(listed.attribute("name").value()), change.name);
-    });
+    pugi::xml_node& entry = listed[{scope, fold_case(change.name)}];
     if (!entry) entry = add_child(list, "definedName", {{"name", change.name}});
     if (change.sheet) set_attribute(entry, "localSheetId", scope);
     const std::string_view typed =
@@ -127,7 +128,11 @@ void write_names(origin& file, const book& cells) {
         }
         list = workbook.root().insert_move_after(add_child(workbook.root(), "definedNames"), before);
     }
-    for (const name_change& change : file.name_changes) write_name(list, change, cells);
+    name_index listed;
+    for (const pugi::xml_node entry : list.children())
+        listed[{entry.attribute("localSheetId").value(),
+                fold_case(without_prefixes(entry.attribute("name").value()))}] = entry;
+    for (const name_change& change : file.name_changes) write_name(list, listed, change, cells);
     file.parts.put(workbook.to_part(file.workbook_name));
 }
 
@@ -189,7 +194,7 @@ void write_workbook(origin file, output_file& output, const book& cells, const c
     within(output.path(), [&] {
         if (file.path.empty() && cells.settings.dates == date_system::from_1904) write_date_system(file);
         if (formulas.settings.iterate) write_iteration(file, formulas.settings);
-        while (file.sheets.size() < cells.sheets.size()) add_worksheet(file, cells.sheets[file.sheets.size()].name);
+        add_worksheets(file, cells);
         write_names(file, cells);
         add_error_marks(file, cells);
         write_sheets(file, cells, formulas);
