@@ -9,7 +9,6 @@ from suite.measure import Cost, Failed
 
 
 class Target(NamedTuple):
-    what: str
     bound: float
     is_ceiling: bool = False
     unit: str = "x"
@@ -22,36 +21,37 @@ class Target(NamedTuple):
         return f"{'≤' if self.is_ceiling else '≥'} {self.bound:g}{self.unit}"
 
 
-def at_most(what: str, bound: float, unit: str = "x") -> Target:
-    return Target(what, bound, is_ceiling=True, unit=unit)
+def at_most(bound: float, unit: str = "x") -> Target:
+    return Target(bound, is_ceiling=True, unit=unit)
 
 
-COLUMNS = Target("speed against the fastest peer", 2)
-LOOP = at_most("time against a hand-written loop", 1.15)
-DIRTY = at_most("time against clean data", 2)
-PYTHON_CALL = at_most("time of a call", 30, " µs")
-PYTHON_OVERHEAD = at_most("time against C++", 1.1)
-CSV = Target("speed against Polars", 1)
-STREAMING = at_most("peak memory", 256, " MB")
-START = at_most("time beyond an idle program's", 10, " ms")
-CALCULATION = Target("speed against the fastest peer", 10)
-IRREGULAR_CALCULATION = Target("speed against the fastest peer", 2)
-EDIT = Target("speed against Formualizer", 10)
-XLSX = Target("speed against the fastest peer", 5)
-XLSX_MEMORY = at_most("memory against the fastest peer's", 0.5)
-XLSX_ARITHMETIC = Target("speed against LibreOffice", 20)
-TIME_GROWTH = at_most("time for ten times the rows", 15)
-MEMORY_GROWTH = at_most("memory for ten times the rows", 11)
-FUNCTION = Target("speed against LibreOffice", 1)
-SWEEP = Target("speed against the fastest peer", 100)
-GPU_RESIDENT = at_most("resident time", 0.6, " ms")
-GPU_HOST_TO_HOST = at_most("time from host to host", 20, " ms")
-GPU_COMPILATION = at_most("time to compile", 100, " ms")
-GPU_RANGES = Target("resident speed against the CPU engine", 5)
-GPU_SCAN = at_most("time against CUB", 1.25)
-GPU_SORT = at_most("time against CUB", 1.5)
-GPU_SWEEP = Target("speed against the CPU engine", 10)
-AUTO = at_most("time against the better engine", 1.1)
+# A floor is on our speed over a peer's, and a ceiling on our time or memory.
+COLUMNS = Target(2)
+LOOP = at_most(1.15)
+DIRTY = at_most(2)
+PYTHON_CALL = at_most(30, " µs")
+PYTHON_OVERHEAD = at_most(1.1)
+CSV = Target(1)
+STREAMING = at_most(256, " MB")
+START = at_most(10, " ms")
+CALCULATION = Target(10)
+IRREGULAR_CALCULATION = Target(2)
+EDIT = Target(10)
+XLSX = Target(5)
+XLSX_MEMORY = at_most(0.5)
+XLSX_ARITHMETIC = Target(20)
+TIME_GROWTH = at_most(15)
+MEMORY_GROWTH = at_most(11)
+FUNCTION = Target(1)
+SWEEP = Target(100)
+GPU_RESIDENT = at_most(0.6, " ms")
+GPU_HOST_TO_HOST = at_most(20, " ms")
+GPU_COMPILATION = at_most(100, " ms")
+GPU_RANGES = Target(5)
+GPU_SCAN = at_most(1.25)
+GPU_SORT = at_most(1.5)
+GPU_SWEEP = Target(10)
+AUTO = at_most(1.1)
 
 
 class Figure(NamedTuple):
@@ -92,24 +92,25 @@ class Report:
     """Prints each row when it is measured, and keeps what went wrong for the end."""
 
     title: str = ""
+    headings: tuple[str, ...] = ()
     targets: int = 0
     misses: list[tuple[float, str, str, Figure]] = field(default_factory=list)
     failures: list[tuple[str, str]] = field(default_factory=list)
 
     def table(self, title: str, note: str, *headings: str) -> None:
-        self.title = title
+        self.title, self.headings = title, headings
         print(f"\n## {title}\n\n{note}\n")
         print_row(*headings)
         print_row(*["---"] * len(headings))
 
     def row(self, name: str, size: object, *cells: object) -> None:
         print_row(name, size, *cells)
-        for cell in cells:
+        for heading, cell in zip(self.headings[2:], cells, strict=True):
             if not isinstance(cell, Figure) or cell.target is None:
                 continue
             self.targets += 1
             if (shortfall := cell.target.shortfall(cell.value)) > 1:
-                self.misses.append((shortfall, self._place(name, size), cell.target.what, cell))
+                self.misses.append((shortfall, self._place(name, size), heading, cell))
 
     @contextlib.contextmanager
     def attempt(self, name: str, size: object = None) -> Iterator[None]:
@@ -125,7 +126,7 @@ class Report:
             for failure in self.failures:
                 print_row(*failure)
         note = f"{len(self.misses)} of {self.targets} targets were missed. The worst is first."
-        self.table("Misses", note, "row", "of", "measured", "short by")
+        self.table("Misses", note, "row", "column", "measured", "short by")
         for shortfall, *cells in sorted(self.misses, key=lambda miss: -miss[0]):
             print_row(*cells, Figure(shortfall))
 

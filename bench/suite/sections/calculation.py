@@ -14,9 +14,9 @@ FEWER_ROWS = {
     "lookup": {"IronCalc": 500, "LibreOffice": 10_000},
     "lookup-text": {"IronCalc": 500, "LibreOffice": 10_000},
     "group": {"Formualizer": 10_000, "IronCalc": 3000, "LibreOffice": 10_000},
-    "running": {"IronCalc": 3000, "LibreOffice": 30_000},
+    "running": {"Formualizer": 30_000, "IronCalc": 3000, "LibreOffice": 30_000},
     "rank": dict.fromkeys(PEERS, 3000),
-    "wide": dict.fromkeys(PEERS, 5000),
+    "wide": dict.fromkeys(PEERS, 2000),
     "phrases": dict.fromkeys(PEERS, 30_000),
     "long": dict.fromkeys(PEERS, 2000),
 }

@@ -13,7 +13,7 @@ from suite.spreadsheets import PEERS, Job, differences, run_job
 from suite.xlsx import Place, Value, copy_without_results, stored_results
 
 MOST_BOOKS = 20
-TIME_LIMIT = 15
+TIME_LIMIT = 25
 ENOUGH_RIGHT = 0.9
 """Of the cells that filldown gets right. A peer with fewer has not done the job, and its time does not count."""
 

@@ -10,7 +10,7 @@ from suite.workloads import workbook
 
 SIZES = {
     "arithmetic": [1000, 100_000, 1_000_000],
-    "wide": [5000],
+    "wide": [2000],
     "phrases": [30_000],
     "long": [2000],
     "ledger": [100_000],
