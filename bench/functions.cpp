@@ -1,25 +1,28 @@
 // Times every function filled down a table, lists the slowest, and flags those whose time outgrows the rows.
 //
-//     bench-functions [--rows N] [--running] [--all] [NAME...]
+//     bench-functions [--rows N] [--running] [--all] [--table] [NAME...]
 //
 // A function's formulas are made from its text cases: the first literal varies by row, and lists become columns, whole
 // or as a sliding window. With --running they grow from the top row instead. Where that makes no sense, the formulas
-// stand in functions.txt. --all lists every formula. Times are the processor's, which other work disturbs least, so
+// stand in functions.txt. --all lists every formula, and --table prints only the nanoseconds a row and the formula, for
+// functions.py. Times are the processor's, which other work disturbs least, so
 // they add up over threads.
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <ctime>
-#include <filesystem>
 #include <fstream>
 #include <map>
 #include <random>
 
+#include "../test/case_lines.hpp"
 #include "filldown/failure.hpp"
 #include "filldown/formula.hpp"
 #include "functions/function.hpp"
 
 namespace {
+
+using call = filldown::test::written_call;
 
 constexpr double most_growth = 15;  // For ten times the rows.
 constexpr double noise_seconds = 0.02;
@@ -53,51 +56,13 @@ struct data {
     filldown::table columns;
 };
 
-struct call {
-    std::string name;
-    std::vector<std::string> arguments;
-
-    std::string text() const {
-        std::string joined;
-        for (const std::string& each : arguments) joined += (&each == arguments.data() ? "" : ",") + each;
-        return fmt::format("{}({})", name, joined);
-    }
-};
-
-/// Nothing unless the whole formula is one call.
-std::optional<call> split_call(std::string_view formula) {
-    const std::size_t open = formula.find('(');
-    if (open == std::string_view::npos) return std::nullopt;
-    call found{std::string(formula.substr(0, open)), {""}};
-    int depth = 0;
-    bool is_quoted = false;
-    for (std::size_t at = open + 1; at < formula.size(); ++at) {
-        const char letter = formula[at];
-        is_quoted ^= letter == '"';
-        if (!is_quoted) depth += int{letter == '(' || letter == '{'} - int{letter == ')' || letter == '}'};
-        if (depth < 0) return at + 1 == formula.size() ? std::optional(found) : std::nullopt;
-        if (letter == ',' && depth == 0 && !is_quoted) {
-            found.arguments.emplace_back();
-        } else {
-            found.arguments.back() += letter;
-        }
-    }
-    return std::nullopt;
-}
-
 /// The cases that give no error, by function.
 std::multimap<std::string, call> read_cases() {
-    std::vector<std::filesystem::path> paths(std::filesystem::directory_iterator(FILLDOWN_SOURCE_DIR "/test/cases"),
-                                             {});
-    std::ranges::sort(paths);
     std::multimap<std::string, call> cases;
-    for (const std::filesystem::path& path : paths) {
+    for (const std::filesystem::path& path : filldown::test::case_files()) {
         std::ifstream file(path);
         for (std::string line; std::getline(file, line);) {
-            const std::size_t arrow = line.rfind(" -> ");
-            if (!line.starts_with('=') || line[arrow + 4] == '#') continue;
-            if (const auto found = split_call(std::string_view(line).substr(1, arrow - 1)))
-                cases.emplace(found->name, *found);
+            if (const auto found = call::in_case(line)) cases.emplace(found->name, *found);
         }
     }
     return cases;
@@ -221,13 +186,14 @@ timing time_formula(const std::string& text, std::span<const data> tables) {
 
 int main(int count, char** words) {
     std::size_t rows = 100'000;
-    bool is_running = false, lists_all = false;
+    bool is_running = false, lists_all = false, is_table = false;
     std::vector<std::string> names;
     for (int index = 1; index < count; ++index) {
         const std::string word = words[index];
         if (word == "--rows" && index + 1 < count) rows = std::stoul(words[++index]);
         is_running |= word == "--running";
         lists_all |= word == "--all";
+        is_table |= word == "--table";
         if (!word.starts_with("--")) names.push_back(word);
     }
     if (names.empty()) {
@@ -239,13 +205,17 @@ int main(int count, char** words) {
     std::vector<timing> timings;
     for (const std::string& name : names) {
         const std::vector<std::string> formulas = formulas_for(cases, name, is_running);
-        if (formulas.empty() && !is_running) fmt::print("{} has no formula\n", name);
+        if (formulas.empty() && !is_running) fmt::print(stderr, "{} has no formula\n", name);
         for (const std::string& text : formulas) {
-            if (!mostly_works(text)) fmt::print("{} gives errors\n", text);
+            if (!mostly_works(text)) fmt::print(stderr, "{} gives errors\n", text);
             timings.push_back(time_formula(text, tables));
         }
     }
 
+    if (is_table) {
+        for (const timing& each : timings) fmt::print("{:.1f}\t{}\n", each.each_row() * 1e9, each.text);
+        return 0;
+    }
     std::ranges::sort(timings, std::greater(), &timing::each_row);
     fmt::print("The slowest of {} formulas, with the growth in time for ten times the rows:\n", timings.size());
     for (const timing& each : std::span(timings).first(std::min(timings.size(), lists_all ? SIZE_MAX : slowest_listed)))

@@ -11,6 +11,8 @@ test_libsupport_la_SOURCES = \
 	test/support/engines.hpp \
 	test/support/main.cpp \
 	test/array_support.hpp \
+	test/case_lines.hpp \
+	test/case_sheet.hpp \
 	test/csv_support.hpp \
 	test/vulkan_harness.hpp \
 	test/vulkan_support.hpp \
@@ -44,6 +46,7 @@ test_library_CXXFLAGS = $(LANGUAGE_FLAGS)
 test_library_LDADD = $(TEST_LIBS) -lmpfr -lgmp
 test_library_SOURCES = \
 	test/agreement_test.cpp \
+	test/argument_rules_test.cpp \
 	test/c_api_test.cpp \
 	test/csv_test.cpp \
 	test/fallback_test.cpp \
@@ -67,7 +70,7 @@ test_module_SOURCES = test/shader_test.cpp test/vulkan_kernels_test.cpp test/vul
 endif
 
 TESTS += test/commands.sh test/selftest.sh
-EXTRA_DIST += test/cases test/commands.sh test/selftest.sh test/fuzz test/models test/run_docs.py test/sanitizers.sh \
+EXTRA_DIST += test/argument_rules.txt test/cases test/commands.sh test/selftest.sh test/fuzz test/models test/run_docs.py test/sanitizers.sh \
 	test/leaks.supp
 
 # Every test of a device runs on lavapipe or on whatever better is there, and keeps its pipelines out of the home folder.

@@ -3,22 +3,19 @@
 
 #include <catch2/catch.hpp>
 #include <cmath>
-#include <filesystem>
 #include <fstream>
 
+#include "case_lines.hpp"
+#include "case_sheet.hpp"
 #include "cpu/instruction_sets.hpp"
 #include "filldown/failure.hpp"
-#include "formula/parser.hpp"
-#include "formula/place.hpp"
 #include "functions/interpreter.hpp"
 #include "support/cells.hpp"
 #include "support/engines.hpp"
-#include "workbook/range_cache.hpp"
 
 namespace filldown::test {
 namespace {
 
-constexpr address formula_cell = {0, 1, 7};
 constexpr std::size_t column_rows = 3;
 
 bool agrees(cell got, cell expected, double tolerance, const book& source) {
@@ -43,14 +40,10 @@ bool spread_down(expression& part, run& column) {
            !is_bound_to_row;
 }
 
-class case_file {
+class case_file : public case_sheet {
 public:
-    case_file() { clear(); }
-
     void run_line(const std::string& line) {
-        if (line.empty() || line.starts_with("#")) return;
-        if (line == "clear") return clear();
-        if (!line.starts_with("=")) return enter(line.substr(0, line.find(" = ")), line.substr(line.find(" = ") + 3));
+        if (!line.starts_with("=")) return set_up(line);
         const std::size_t arrow = line.rfind(" -> ");
         REQUIRE(arrow != std::string::npos);
         const bool is_loose = line[arrow + 4] == '~';
@@ -61,34 +54,6 @@ public:
     }
 
 private:
-    void clear() {
-        book_ = std::make_unique<book>();
-        book_->add_sheet("Sheet1");
-        book_->settings.now = 45306.75;
-    }
-
-    expression parse(const std::string& text) const {
-        return parse_formula(text, *book_, formula_cell, unknown_names::refuse);
-    }
-
-    operand value_of(const expression& formula) const {
-        context here(*book_);
-        here.caller = area::of(formula_cell);
-        return evaluate_result(here, formula);
-    }
-
-    void enter(const std::string& place, const std::string& formula) {
-        const area cells = find_area(place, *book_);
-        const operand values = value_of(parse(formula));
-        const grid given = context(*book_).read(values);
-        for (std::size_t index = 0; index < cells.rows() * cells.columns(); ++index) {
-            const std::size_t row = index / cells.columns(), column = index % cells.columns();
-            const address at = cells.part(row, column, 1, 1).corner();
-            book_->sheets[0].column(at.column).set(at.row, given.broadcast(row, column));
-        }
-        book_->cache().invalidate(cells);
-    }
-
     /// A formula keeps 15 digits of a number, and an expected value keeps all.
     operand expected_value(const std::string& text) const {
         char* end = nullptr;
@@ -145,8 +110,6 @@ private:
         evaluate_result(here, *column.formula);
         return here.blocked || !here.uncomputable.empty();
     }
-
-    std::unique_ptr<book> book_;
 };
 
 void run_file(const std::filesystem::path& path) {
@@ -165,14 +128,12 @@ void run_file(const std::filesystem::path& path) {
 
 /// One test case for each file, by its name.
 const bool registered = [] {
-    static std::vector<std::filesystem::path> files(
-        std::filesystem::directory_iterator(FILLDOWN_SOURCE_DIR "/test/cases"), {});
+    const std::vector<std::filesystem::path> files = case_files();
     struct invoker final : Catch::ITestInvoker {
         std::filesystem::path path;
         explicit invoker(std::filesystem::path file) : path(std::move(file)) {}
         void invoke() const override { run_file(path); }
     };
-    std::ranges::sort(files);
     for (const std::filesystem::path& path : files) {
         const Catch::AutoReg entry(new invoker(path), CATCH_INTERNAL_LINEINFO, {}, {path.stem().string()});
     }

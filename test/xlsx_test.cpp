@@ -59,6 +59,22 @@ std::string refusal_of(const std::string& bytes) {
 
 std::string refusal_of_rows(std::string_view rows) { return refusal_of(zipped(workbook_parts(rows))); }
 
+TEST_CASE("CELL reads the style of a cell, its row or its column") {
+    workbook_parts parts("");
+    parts[sheet_part] =
+        R"x(<worksheet><cols><col min="2" max="3" width="12" style="1"/><col min="4" max="4" hidden="1"/>
+        </cols><sheetData><row s="2" customFormat="1"><c s="3" t="inlineStr"><is><t>a</t></is></c></row><row><c s="4"/>
+        </row><row><c><f t="array" ref="A3">CELL("format",A1)&amp;CELL("format",B1)&amp;CELL("format",B2)&amp;
+        CELL("format",A2)&amp;CELL("format",D2)</f></c><c><f>CELL("width",A1)&amp;CELL("width",C1)&amp;CELL("width",D1)</f>
+        </c><c><f>CELL("prefix",A1)&amp;CELL("protect",A1)&amp;CELL("color",B1)&amp;CELL("parentheses",A2)</f></c></row>
+        </sheetData></worksheet>)x";
+    parts.add("styles", "styles.xml",
+              R"x(<styleSheet><numFmts><numFmt numFmtId="164" formatCode="\(0.0%\ &quot;d&quot;\)"/>
+        </numFmts><cellXfs><xf/><xf numFmtId="16"/><xf numFmtId="8"/><xf numFmtId="3"><alignment horizontal="center"/>
+        <protection locked="0"/></xf><xf numFmtId="164"/></cellXfs></styleSheet>)x");
+    CHECK(opened(parts).computed("A3:C3") == ",0C2-D2P1()G|8110|^011");
+}
+
 }  // namespace
 
 TEST_CASE("Every kind of value is read") {

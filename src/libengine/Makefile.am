@@ -167,6 +167,8 @@ libfilldown_la_SOURCES = \
 	src/libengine/functions/financial/odd_periods.cpp \
 	src/libengine/functions/financial/schedule-inl.hpp \
 	src/libengine/functions/financial/securities.cpp \
+	src/libengine/functions/format_summary.cpp \
+	src/libengine/functions/format_summary.hpp \
 	src/libengine/functions/function.cpp \
 	src/libengine/functions/function.hpp \
 	src/libengine/functions/grid.cpp \
@@ -189,6 +191,7 @@ libfilldown_la_SOURCES = \
 	src/libengine/functions/operand.cpp \
 	src/libengine/functions/operand.hpp \
 	src/libengine/functions/random.hpp \
+	src/libengine/functions/ranges/accumulated.cpp \
 	src/libengine/functions/ranges/accumulated.hpp \
 	src/libengine/functions/ranges/aggregate_steps.cpp \
 	src/libengine/functions/ranges/aggregates.cpp \
@@ -397,6 +400,7 @@ libfilldown_la_SOURCES = \
 	src/libengine/workbook/book.hpp \
 	src/libengine/workbook/calculation.cpp \
 	src/libengine/workbook/calculation.hpp \
+	src/libengine/workbook/cell_style.hpp \
 	src/libengine/workbook/column_store.cpp \
 	src/libengine/workbook/column_store.hpp \
 	src/libengine/workbook/graph/area_index.cpp \
@@ -494,6 +498,8 @@ libfilldown_la_SOURCES = \
 	src/io/table.hpp \
 	src/io/xlsx/area_sweep.cpp \
 	src/io/xlsx/area_sweep.hpp \
+	src/io/xlsx/cell_styles.cpp \
+	src/io/xlsx/cell_styles.hpp \
 	src/io/xlsx/cell_values.cpp \
 	src/io/xlsx/cell_values.hpp \
 	src/io/xlsx/cell_writer.cpp \

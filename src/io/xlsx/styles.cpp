@@ -2,7 +2,6 @@
 #include "io/xlsx/styles.hpp"
 
 #include <algorithm>
-#include <map>
 
 #include "format/number_format.hpp"
 #include "io/xlsx/markup.hpp"
@@ -17,29 +16,41 @@ struct built_in_formats {
     const char* code;
 };
 
-/// The formats that a file need not spell out. Each code shows the same digits as those that it stands for.
+/// The formats that a file need not spell out. Each code has the digits and the kind of those that it stands for.
 constexpr built_in_formats built_in[] = {
     {1, 1, "0"},
     {2, 2, "0.00"},
-    {3, 3, "0"},
-    {4, 4, "0.00"},
-    {5, 6, "0"},
-    {7, 8, "0.00"},
+    {3, 3, "#,##0"},
+    {4, 4, "#,##0.00"},
+    {5, 5, "$#,##0"},
+    {6, 6, "$#,##0;[Red]($#,##0)"},
+    {7, 7, "$#,##0.00"},
+    {8, 8, "$#,##0.00;[Red]($#,##0.00)"},
     {9, 9, "0%"},
     {10, 10, "0.00%"},
     {11, 11, "0.00E+00"},
     {12, 12, "# ?/?"},
     {13, 13, "# ?\?/?\?"},
-    {14, 17, "m/d/yyyy"},
-    {18, 21, "h:mm:ss"},
+    {14, 14, "m/d/yyyy"},
+    {15, 15, "d-mmm-yy"},
+    {16, 16, "d-mmm"},
+    {17, 17, "mmm-yy"},
+    {18, 18, "h:mm AM/PM"},
+    {19, 19, "h:mm:ss AM/PM"},
+    {20, 20, "h:mm"},
+    {21, 21, "h:mm:ss"},
     {22, 22, "m/d/yyyy h:mm"},
     {27, 31, "m/d/yyyy"},
     {32, 35, "h:mm:ss"},
     {36, 36, "m/d/yyyy"},
-    {37, 38, "0"},
-    {39, 40, "0.00"},
-    {41, 42, "0"},
-    {43, 44, "0.00"},
+    {37, 37, "#,##0"},
+    {38, 38, "#,##0;[Red](#,##0)"},
+    {39, 39, "#,##0.00"},
+    {40, 40, "#,##0.00;[Red](#,##0.00)"},
+    {41, 41, "#,##0"},
+    {42, 42, "$#,##0"},
+    {43, 43, "#,##0.00"},
+    {44, 44, "$#,##0.00"},
     {45, 47, "h:mm:ss"},
     {48, 48, "##0.0E+0"},
     {50, 58, "m/d/yyyy"},
@@ -78,16 +89,22 @@ std::uint32_t style_map::at(std::int32_t row, std::int32_t column) const {
     return after != changes_.begin() && after[-1].column == column ? after[-1].style : 0;
 }
 
+std::map<std::uint32_t, std::string> format_codes(const document& styles) {
+    std::map<std::uint32_t, std::string> by_id;
+    for (const auto& [first_id, last_id, code] : built_in) {
+        for (std::uint32_t id = first_id; id <= last_id; ++id) by_id[id] = code;
+    }
+    for (const pugi::xml_node own : children(child(styles.root(), "numFmts"), "numFmt"))
+        by_id[own.attribute("numFmtId").as_uint()] = own.attribute("formatCode").value();
+    return by_id;
+}
+
 number_formats::number_formats(const origin& file) {
     const part* source = find_related(file.parts, relationships(file.parts, file.workbook_name), "styles");
     if (source == nullptr) return;
     const document styles(*source);
     std::map<std::uint32_t, std::shared_ptr<const number_format>> by_id;
-    for (const auto& [first_id, last_id, code] : built_in) {
-        for (std::uint32_t id = first_id; id <= last_id; ++id) by_id[id] = parsed(code);
-    }
-    for (const pugi::xml_node own : children(child(styles.root(), "numFmts"), "numFmt"))
-        by_id[own.attribute("numFmtId").as_uint()] = parsed(own.attribute("formatCode").value());
+    for (const auto& [id, code] : format_codes(styles)) by_id[id] = parsed(code);
     for (const pugi::xml_node style : children(child(styles.root(), "cellXfs"), "xf"))
         by_style_.push_back(by_id[style.attribute("numFmtId").as_uint()]);
 }

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
+#include <string>
 #include <vector>
 
 namespace filldown {
@@ -11,6 +13,7 @@ class number_format;
 
 namespace filldown::xlsx {
 
+class document;
 struct origin;
 
 /// A style holds down its column until the next change.
@@ -29,6 +32,9 @@ public:
 private:
     std::vector<style_change> changes_;
 };
+
+/// By their ids, from styles.xml, with the built-in ones.
+std::map<std::uint32_t, std::string> format_codes(const document& styles);
 
 class number_formats {
 public:

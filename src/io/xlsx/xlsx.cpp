@@ -1,16 +1,20 @@
 // Joins the reader and the writer.
 #include "io/xlsx/xlsx.hpp"
 
+#include "io/xlsx/cell_styles.hpp"
 #include "io/xlsx/new_parts.hpp"
 #include "io/xlsx/read_workbook.hpp"
 #include "io/xlsx/write_workbook.hpp"
+#include "workbook/book.hpp"
 
 namespace filldown {
 
 xlsx_file::xlsx_file() : origin_(std::make_unique<xlsx::origin>(xlsx::blank_workbook())) {}
 
 xlsx_file::xlsx_file(const std::string& path, book& cells, calculation& formulas)
-    : origin_(std::make_unique<xlsx::origin>(xlsx::read_workbook(path, cells, formulas))) {}
+    : origin_(std::make_unique<xlsx::origin>(xlsx::read_workbook(path, cells, formulas))) {
+    cells.styles = xlsx::cell_styles_of(*origin_);
+}
 
 xlsx_file::xlsx_file(xlsx_file&&) noexcept = default;
 xlsx_file& xlsx_file::operator=(xlsx_file&&) noexcept = default;

@@ -1,6 +1,7 @@
 #include "functions/grid.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "workbook/book.hpp"
 
@@ -45,6 +46,16 @@ std::size_t next_stored_row(const book& source, const area& cells, std::size_t r
         });
     }
     return next;
+}
+
+/// Models that fill right read single rows, of which each column stores one cell.
+void scan_row(std::span<const column_store> columns, std::int32_t row, stretch_visitor visit) {
+    std::array<cell, 32> stretch;
+    for (std::size_t first = 0; first < columns.size(); first += stretch.size()) {
+        const std::size_t count = std::min(stretch.size(), columns.size() - first);
+        for (std::size_t index = 0; index < count; ++index) stretch[index] = columns[first + index].get(row);
+        if (!visit({stretch.data(), count}, first)) return;
+    }
 }
 
 }  // namespace
@@ -94,10 +105,13 @@ void grid::scan(stretch_visitor visit) const {
         return;
     }
     if (columns_ == 1) return void(scan_column(*book_, area_, 0, visit));
+    const std::size_t width = used_columns();
+    if (width == 0) return;
+    if (rows_ == 1)
+        return scan_row({&book_->sheets[area_.sheet].columns[area_.first_column], width}, area_.first_row, visit);
 
     // Columns are stored apart, so bands of rows are put together, each small enough to stay in cache.
-    const std::size_t width = used_columns(), height = used_rows();
-    if (width == 0) return;
+    const std::size_t height = used_rows();
     const std::size_t band_rows = std::max<std::size_t>(2048 / width, 1);
     std::vector<cell> band;
     for (std::size_t row = 0; row < height; row += band_rows) {
@@ -115,7 +129,7 @@ void grid::scan(stretch_visitor visit) const {
 
 matrix grid::to_matrix() const {
     matrix copy(rows_, columns_);
-    if (book_ != nullptr) {
+    if (book_ != nullptr && rows_ > 1) {
         copy_rows(*book_, area_, copy.cells.data(), columns_);
         return copy;
     }

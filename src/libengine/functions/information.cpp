@@ -2,12 +2,15 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "formula/spelling.hpp"
+#include "functions/format_summary.hpp"
 #include "functions/host.hpp"
 #include "functions/interpreter.hpp"
 #include "value/collation.hpp"
 #include "workbook/book.hpp"
+#include "workbook/cell_style.hpp"
 
 namespace filldown {
 namespace {
@@ -69,6 +72,27 @@ std::string file_and_sheet(const book& source, std::int32_t sheet) {
                         : fmt::format("{}[{}]{}", path.substr(0, name), path.substr(name), source.sheets[sheet].name);
 }
 
+/// The mark with which Lotus 1-2-3 aligned a text that was typed in.
+std::string_view label_prefix(context& here, address at, std::string_view alignment) {
+    const bool has_formula = here.calculation != nullptr && here.calculation->formula_text(at);
+    if (has_formula || !here.read_single(area::of(at)).is_text()) return "";
+    return alignment == "right" ? "\"" : alignment.starts_with("center") ? "^" : alignment == "fill" ? "\\" : "'";
+}
+
+cell style_information(context& here, std::string_view kind, address at) {
+    const std::optional<cell_style> style = here.workbook.styles ? here.workbook.styles->at(at) : cell_style();
+    if (!style) {
+        here.uncomputable = fmt::format("CELL(\"{}\"), since the file's styles are damaged or too large", kind);
+        return error_code::value;
+    }
+    if (kind == "width") return std::round(style->width);
+    if (kind == "protect") return style->is_locked ? 1 : 0;
+    if (kind == "prefix") return here.make_text(label_prefix(here, at, style->alignment));
+    const format_summary format(style->number_format);
+    if (kind == "format") return here.make_text(format.text());
+    return (kind == "color" ? format.colours_negatives : format.brackets_positives) ? 1 : 0;
+}
+
 cell cell_information(context& here, std::string_view asked, const operand& given) {
     if (!given.is_omitted() && given.as_area() == nullptr) return error_in(given);
     const address at = (given.is_omitted() ? here.caller : *given.as_area()).corner();
@@ -82,10 +106,8 @@ cell cell_information(context& here, std::string_view asked, const operand& give
         const cell contents = here.read_single(area::of(at));
         return here.make_text(contents.is_blank() ? "b" : contents.is_text() ? "l" : "v");
     }
-    constexpr std::string_view of_formatting[] = {"color", "format", "parentheses", "prefix", "protect", "width"};
-    if (std::ranges::count(of_formatting, kind) > 0)
-        here.uncomputable = fmt::format("CELL(\"{}\"), which reads a cell's formatting", kind);
-    return error_code::value;
+    constexpr std::string_view of_style[] = {"color", "format", "parentheses", "prefix", "protect", "width"};
+    return std::ranges::count(of_style, kind) > 0 ? style_information(here, kind, at) : error_code::value;
 }
 
 cell environment_information(context& here, std::string_view asked) {
@@ -116,7 +138,7 @@ constexpr function rows[] = {
     host<sheet_number>("SHEET", "[value]", "The position of a sheet.").taking(0, parameter::place),
     host<count_sheets>("SHEETS", "[reference]", "How many sheets a reference, or the workbook, has.")
         .taking(0, parameter::place),
-    host<cell_information>("CELL", "info_type, [reference]", "A cell's address, row, column, contents, type or file.")
+    host<cell_information>("CELL", "info_type, [reference]", "A cell's place, contents, type, file or formatting.")
         .taking(1, parameter::place)
         .with(trait::is_volatile)
         .with(trait::reads_anywhere)

@@ -8,8 +8,9 @@
 namespace filldown {
 namespace {
 
-bool takes_only_references(const function& callee) {
-    return callee.plan == plans::conditional_call || callee.name == "COUNTBLANK" || callee.name == "SUBTOTAL";
+bool takes_each_reference(const function& callee) {
+    return callee.plan == plans::conditional_call || callee.name == "COUNTBLANK" || callee.name == "SUBTOTAL" ||
+           callee.name == "T";
 }
 
 bool is_array_of_references(const expression& call, std::span<const operand> arguments, std::size_t index) {
@@ -78,7 +79,7 @@ bool makes_references(const expression& part) {
 
 bool has_array_of_references(const expression& call, std::span<const operand> arguments) {
     for (std::size_t index = 0; index < arguments.size(); ++index) {
-        if (is_array_of_references(call, arguments, index)) return takes_only_references(*call.callee);
+        if (is_array_of_references(call, arguments, index)) return takes_each_reference(*call.callee);
     }
     return false;
 }

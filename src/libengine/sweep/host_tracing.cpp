@@ -41,8 +41,8 @@ void formula_tracer::check_host_call(const expression& call, std::span<const tra
             give_up(fmt::format("{} skips some of the cells that the inputs change", callee.name));
         const bool is_resized =
             first_range && (first_range->rows() != range->rows() || first_range->columns() != range->columns());
-        if (calls_any_of(callee, {"SUMIF", "AVERAGEIF"}) && is_resized)
-            give_up(fmt::format("the ranges of {} differ in size", callee.name));
+        if (calls_any_of(callee, {"sum if", "average if"}) && is_resized)
+            give_up("the ranges of SUMIF or AVERAGEIF differ in size");
         if (!first_range) first_range = *range;
     }
 }

@@ -14,6 +14,7 @@
 namespace filldown {
 
 class range_cache;
+class style_source;
 struct symbol_index;
 
 struct sheet {
@@ -68,6 +69,7 @@ public:
     /// The embedding program's own functions.
     std::vector<std::shared_ptr<const function>> functions;
     book_settings settings;
+    std::shared_ptr<const style_source> styles;  ///< Null unless the book is from a file that has some.
     mutable text_pool texts;
 
     /// Returns its index. Throws usage_failure past `most_sheets`.

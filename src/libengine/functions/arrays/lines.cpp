@@ -8,7 +8,7 @@ namespace filldown {
 cell first_error(const grid& cells) {
     cell error;
     cells.scan([&](std::span<const cell> stretch, std::size_t /*first*/) {
-        const auto found = std::ranges::find_if(stretch, &cell::is_error);
+        const auto found = std::ranges::find_if(stretch, [](cell each) { return each.is_error(); });
         if (found != stretch.end()) error = *found;
         return found == stretch.end();
     });

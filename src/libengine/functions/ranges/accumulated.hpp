@@ -14,7 +14,7 @@
 namespace filldown {
 namespace accumulating {
 
-inline constexpr std::size_t rows_per_state = 32, least_rows = 128, ranges_worth_states = 8;
+inline constexpr std::size_t rows_per_state = 64, least_rows = 128;
 
 template <class State>
 struct kept {
@@ -49,12 +49,15 @@ State after_top_rows(range_cache& cache, const State& empty, std::uint64_t optio
     return cache.get<kept<State>>(sources, options, build)->state;
 }
 
-/// Whether these are tall ranges side by side, and several have begun where they do.
+/// Whether several ranges have begun with these rows. The answer only changes the time that a result takes.
+bool is_common_top(range_cache& cache, std::span<const area> tops, std::uint64_t variant);
+
+/// Whether these are tall ranges side by side, with a common top.
 template <class State, class... Grids>
 bool may_expand(const context& here, std::uint64_t options, std::size_t rows, const Grids&... cells) {
     if (rows < least_rows || here.blocked || ((cells.cells() == nullptr || cells.rows() != rows) || ...)) return false;
     const area tops[] = {cells.cells()->part(0, 0, 1, cells.columns())...};
-    return here.workbook.cache().count_use(tops, variant_of<State>(options)) >= ranges_worth_states;
+    return is_common_top(here.workbook.cache(), tops, variant_of<State>(options));
 }
 
 }  // namespace accumulating
@@ -98,11 +101,16 @@ struct over_numbers {
     cell error;
 
     bool take(std::span<const cell> stretch) {
-        for (std::size_t index = 0; index < stretch.size() && !error.is_error(); ++index) {
-            if (stretch[index].is_number()) measure.add(stretch[index].number());
-            if (stretch[index].is_error()) error = stretch[index];
+        if (error.is_error()) return false;
+        for (const cell each : stretch) {
+            if (each.is_number()) {
+                measure.add(each.number());
+            } else if (each.is_error()) {
+                error = each;
+                return false;
+            }
         }
-        return !error.is_error();
+        return true;
     }
     void add(const grid& cells) {
         cells.scan([&](std::span<const cell> stretch, std::size_t /*first*/) { return take(stretch); });

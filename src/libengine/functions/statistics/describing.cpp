@@ -35,7 +35,8 @@ cell mean_deviation(number_span numbers) {
     return total / static_cast<double>(numbers.size());
 }
 
-cell squared_deviations(const moments& sample) {
+cell squared_deviations(const in_blocks<moments>& sums) {
+    const moments sample = sums.total();
     return sample.count() == 0 ? error_code::num : cell(sample.squares());
 }
 
@@ -79,7 +80,8 @@ cell harmonic_mean(const reciprocals& all) {
 }
 
 template <bool IsSample>
-cell skewness(const higher_moments& sample) {
+cell skewness(const in_blocks<higher_moments>& sums) {
+    const higher_moments sample = sums.total();
     const double n = sample.count();
     const central_moments central = sample.central();
     if (n < 3 || central.second == 0) return error_code::div0;
@@ -87,7 +89,8 @@ cell skewness(const higher_moments& sample) {
     return IsSample ? of_population * std::sqrt(n * (n - 1)) / (n - 2) : of_population;
 }
 
-cell kurtosis(const higher_moments& sample) {
+cell kurtosis(const in_blocks<higher_moments>& sums) {
+    const higher_moments sample = sums.total();
     const double n = sample.count();
     const central_moments central = sample.central();
     if (n < 4 || central.second == 0) return error_code::div0;
@@ -185,13 +188,13 @@ constexpr function row(std::string_view name, std::string_view help) {
 
 constexpr function rows[] = {
     row<of_numbers<mean_deviation>>("AVEDEV", "The mean distance of numbers from their mean."),
-    row<measured<moments, squared_deviations>>("DEVSQ",
-                                               "The total of the squared distances of numbers from their mean."),
+    row<measured<in_blocks<moments>, squared_deviations>>(
+        "DEVSQ", "The total of the squared distances of numbers from their mean."),
     row<measured<long_product, geometric_mean>>("GEOMEAN", "The geometric mean."),
     row<measured<reciprocals, harmonic_mean>>("HARMEAN", "The harmonic mean."),
-    row<measured<higher_moments, skewness<true>>>("SKEW", "The skewness, estimated from a sample."),
-    row<measured<higher_moments, skewness<false>>>("SKEW.P", "The skewness of a whole population."),
-    row<measured<higher_moments, kurtosis>>("KURT", "The excess kurtosis, estimated from a sample."),
+    row<measured<in_blocks<higher_moments>, skewness<true>>>("SKEW", "The skewness, estimated from a sample."),
+    row<measured<in_blocks<higher_moments>, skewness<false>>>("SKEW.P", "The skewness of a whole population."),
+    row<measured<in_blocks<higher_moments>, kurtosis>>("KURT", "The excess kurtosis, estimated from a sample."),
     host<of_plain_numbers<first_mode>>("MODE.SNGL", list, "The most frequent number.")
         .over_arrays()
         .giving(result_kind::number),

@@ -11,9 +11,9 @@ namespace {
 
 /// The moments of an argument's numbers. An error among them goes to `error`, unless one is there already.
 moments measure(context& here, const operand& given, cell& error) {
-    const over_numbers<moments> found = measure_numbers<moments>(here, {&given, 1});
+    const auto found = measure_numbers<in_blocks<moments>>(here, {&given, 1});
     if (!error.is_error()) error = found.error;
-    return found.measure;
+    return found.measure.total();
 }
 
 /// Not by T.DIST, which would truncate Welch's degrees of freedom.
@@ -25,7 +25,7 @@ cell t_tails(context& here, double difference, double variance, double freedom, 
 }
 
 struct differences {
-    moments change;
+    in_blocks<moments> change;
 
     void add(double before, double after) { change.add(before - after); }
 };
@@ -33,7 +33,7 @@ struct differences {
 cell paired_t_test(context& here, const grid& first, const grid& second, std::int64_t tails) {
     const auto pairs = measure_pairs<differences>(here, first, second);
     if (pairs.error().is_error()) return pairs.error();
-    const moments& change = pairs.measure.change;
+    const moments change = pairs.measure.change.total();
     return t_tails(here, change.mean(), change.sample_variance() / change.count(), change.count() - 1, tails);
 }
 

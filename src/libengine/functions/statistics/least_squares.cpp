@@ -19,7 +19,7 @@ cross_products::cross_products(std::size_t variables)
 [[gnu::flatten]] void cross_products::add(std::span<const double> observation) {
     auto product = products_.begin();
     for (std::size_t later = 0; later < size(); ++later) {
-        const wide_number distance = distances_[later] = each_[later].add(observation[later]);
+        const wide_number distance = distances_[later] = each_[later].add_exactly(observation[later]);
         for (const wide_number earlier : std::span(distances_).first(later)) *product++ += distance * earlier;
     }
 }

@@ -1,28 +1,69 @@
-// Means, spreads and shapes, in one pass.
+// Means, spreads and shapes, as sums that can be carried on.
 //
-// They come from sums of powers of the distances from the first number. Moving those to the mean cancels some bits,
-// about as many as the count has for a spread, and twice that for a shape; so the sums are wide.
+// Each block of numbers is measured about its own mean, in two passes. Its sums are then moved to the list's first
+// number and added up, and moved to the list's mean at the end. That cancels bits, so it is done in wide numbers.
 #pragma once
 
 #include <array>
 #include <span>
+#include <tuple>
 
 #include "functions/statistics/wide_number.hpp"
 
 namespace filldown {
+
+inline constexpr std::size_t numbers_per_block = 64;
+
+/// At least one number, as distances from their mean.
+struct centred_block {
+    explicit centred_block(std::span<const double> numbers);
+
+    std::size_t count;
+    double first, centre;
+    double sum = 0;  ///< It would be 0 but for rounding.
+    std::array<double, numbers_per_block> distances;
+};
+
+/// Makes a measure of single numbers, or of pairs, out of sums that take blocks.
+template <class Sums, std::size_t Lists = 1>
+class in_blocks {
+public:
+    void add(std::same_as<double> auto... numbers) {
+        std::size_t list = 0;
+        ((waiting_[list++][count_] = numbers), ...);
+        if (++count_ < numbers_per_block) return;
+        sums_ = total();
+        count_ = 0;
+    }
+
+    Sums total() const {
+        Sums all = sums_;
+        const auto add_waiting = [&](const auto&... lists) { all.add(centred_block({lists.data(), count_})...); };
+        if (count_ > 0) std::apply(add_waiting, waiting_);
+        return all;
+    }
+
+private:
+    Sums sums_;
+    std::size_t count_ = 0;
+    std::array<std::array<double, numbers_per_block>, Lists> waiting_{};
+};
 
 class moments {
 public:
     moments() = default;
     explicit moments(std::span<const double> numbers);
 
-    /// Returns the number's distance from the first, for `scatter_with`.
-    wide_number add(double number);
+    void add(const centred_block& block);
+    /// Slower, but all in wide numbers. Returns the number's distance from the first.
+    wide_number add_exactly(double number);
 
     double count() const { return count_; }
     wide_number wide_mean() const { return sum_ / count_ + first_; }
     double mean() const { return wide_mean().rounded(); }
-    /// The sum of the products of the distances from the means, given that sum for the distances that `add` returned.
+    /// The sum of the products of two blocks' distances from the first numbers, once both blocks have been added.
+    wide_number products_with(const moments& other, const centred_block& own, const centred_block& others) const;
+    /// Moves such a sum to the means.
     wide_number scatter_with(const moments& other, wide_number products) const;
     wide_number scatter() const { return scatter_with(*this, squares_); }
     /// Of the distances from the mean. It is exactly 0 if the numbers are all the same.
@@ -41,7 +82,7 @@ struct central_moments {
 
 class higher_moments {
 public:
-    void add(double number);
+    void add(const centred_block& block);
 
     double count() const { return count_; }
     central_moments central() const;

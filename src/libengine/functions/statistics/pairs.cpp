@@ -13,15 +13,36 @@ struct joint_moments {
     moments y, x;
     wide_number distances;  ///< The sum of their products.
 
-    void add(double next_y, double next_x) { distances += y.add(next_y) * x.add(next_x); }
+    void add(const centred_block& ys, const centred_block& xs) {
+        y.add(ys);
+        x.add(xs);
+        distances += y.products_with(x, ys, xs);
+    }
     /// Of the distances from the means.
     wide_number products() const { return y.scatter_with(x, distances); }
 };
 
+struct measured_pairs {
+    joint_moments both;
+    cell error;
+
+    std::size_t bytes_held() const { return 0; }
+};
+
+/// FORECAST is filled down over the same two ranges, so even their last block is added only once.
+measured_pairs measure(const context& here, const grid& ys, const grid& xs) {
+    const auto build = [&] {
+        const auto pairs = measure_pairs<in_blocks<joint_moments, 2>>(here, ys, xs);
+        return measured_pairs{pairs.measure.total(), pairs.error()};
+    };
+    const auto kept = recall_all<measured_pairs>(here, 0, build, ys, xs);
+    return kept != nullptr ? *kept : build();
+}
+
 template <cell (*Statistic)(const joint_moments&)>
 cell of_pairs(context& here, grid ys, grid xs) {
-    const auto both = measure_pairs<joint_moments>(here, ys, xs);
-    return both.error().is_error() ? both.error() : Statistic(both.measure);
+    const auto [both, error] = measure(here, ys, xs);
+    return error.is_error() ? error : Statistic(both);
 }
 
 cell quotient(double dividend, double divisor) { return divisor > 0 ? cell(dividend / divisor) : error_code::div0; }
@@ -51,8 +72,8 @@ cell line_at(const joint_moments& both, double x) {
 cell intercept(const joint_moments& both) { return line_at(both, 0); }
 
 cell forecast(context& here, double x, grid ys, grid xs) {
-    const auto both = measure_pairs<joint_moments>(here, ys, xs);
-    return both.error().is_error() ? both.error() : line_at(both.measure, x);
+    const auto [both, error] = measure(here, ys, xs);
+    return error.is_error() ? error : line_at(both, x);
 }
 
 cell standard_error(const joint_moments& both) {

@@ -6,20 +6,21 @@
 
 namespace filldown {
 
-void visit_pairs(const grid& first, const grid& second, error_pair& errors, function_ref<void(double, double)> visit) {
+void scan_pairs(const grid& first, const grid& second, error_pair& errors,
+                function_ref<void(std::span<const cell>, const cell*)> visit) {
     if (!errors.left.is_error()) errors.left = first_error(first);
     if (!errors.right.is_error()) errors.right = first_error(second);
     if (errors.first().is_error()) return;
-    const auto visit_if_numbers = [&](cell left, cell right) {
-        if (left.is_number() && right.is_number()) visit(left.number(), right.number());
-    };
     first.scan([&](std::span<const cell> lefts, std::size_t place) {
         if (second.columns() > 1) {
-            for (const cell left : lefts) visit_if_numbers(left, second[place++]);
+            for (const cell left : lefts) {
+                const cell right = second[place++];
+                visit({&left, 1}, &right);
+            }
             return true;
         }
         second.part(place, 0, lefts.size(), 1).scan([&](std::span<const cell> rights, std::size_t index) {
-            for (const cell right : rights) visit_if_numbers(lefts[index++], right);
+            visit(lefts.subspan(index, rights.size()), rights.data());
             return true;
         });
         return true;

@@ -18,8 +18,20 @@ struct error_pair {
     cell first() const { return left.is_error() ? left : right; }
 };
 
-/// Passes the places at which two arrays of one size both hold a number, and notes their errors.
-void visit_pairs(const grid& first, const grid& second, error_pair& errors, function_ref<void(double, double)> visit);
+/// Passes stretches of one length, from the same places in two arrays of one size, unless either holds an error.
+void scan_pairs(const grid& first, const grid& second, error_pair& errors,
+                function_ref<void(std::span<const cell>, const cell*)> visit);
+
+/// Passes the places at which both hold a number.
+template <class Visit>
+void visit_pairs(const grid& first, const grid& second, error_pair& errors, const Visit& visit) {
+    scan_pairs(first, second, errors, [&](std::span<const cell> lefts, const cell* rights) {
+        for (const cell left : lefts) {
+            const cell right = *rights++;
+            if (left.is_number() && right.is_number()) visit(left.number(), right.number());
+        }
+    });
+}
 
 /// Why two arrays cannot be paired, or a blank.
 cell failure_to_pair(const grid& first, const grid& second);

@@ -95,13 +95,33 @@ private:
     direct_rule rule_;
 };
 
+/// Adds numbers for as long as the total stays near its size, so that none can snap to zero. Returns how many it added.
+std::size_t add_plainly(double total, std::span<const cell> values, cell* totals) {
+    const double least = std::max(std::abs(total) * 0x1p-20, std::numeric_limits<double>::min());
+    const double most = std::min(std::abs(total) * 0x1p20, std::numeric_limits<double>::max());
+    std::size_t count = 0;
+    for (; count < values.size(); ++count) {
+        total += values[count].number();
+        if (!(std::abs(total) >= least && std::abs(total) <= most)) break;
+        totals[count] = std::bit_cast<cell>(total);
+    }
+    return count;
+}
+
 void write_running_sums(std::span<const cell> values, std::span<cell> totals) {
-    folding<fold_kind::sum> fold;
-    cell last;
-    for (std::size_t row = 0; row < values.size(); ++row) {
-        fold.add(values[row]);
-        if (values[row].is_number()) last = values[row];
-        totals[row] = cell::from_bits(scalar::snapped_sum(fold.state().bits(), last.bits()).held);
+    cell state, shown = 0;
+    for (std::size_t row = 0; row < values.size();) {
+        if (const std::size_t count = add_plainly(state.number(), values.subspan(row), &totals[row])) {
+            row += count;
+            state = shown = totals[row - 1];
+            continue;
+        }
+        const cell value = values[row];
+        if (value.is_number() || value.is_error()) {
+            state = fold_cells(fold_kind::sum, state, {&value, 1});
+            shown = aggregates::snapped_sum.finish(state, value);
+        }
+        totals[row++] = shown;
     }
 }
 

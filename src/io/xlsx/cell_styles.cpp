@@ -1,0 +1,128 @@
+// Finds a cell's style from the cell itself, or else from its row or its column.
+#include "io/xlsx/cell_styles.hpp"
+
+#include <map>
+#include <mutex>
+
+#include "io/xlsx/cell_values.hpp"
+#include "io/xlsx/markup.hpp"
+#include "io/xlsx/origin.hpp"
+#include "io/xlsx/relationships.hpp"
+
+namespace filldown::xlsx {
+namespace {
+
+/// A stored width counts five pixels of margin, where a digit usually has seven.
+constexpr double margin = 5.0 / 7;
+
+class sheet_styles {
+public:
+    explicit sheet_styles(const part& source) {
+        const document sheet(source);
+        const pugi::xml_node defaults = child(sheet.root(), "sheetFormatPr");
+        const double base_width = defaults.attribute("baseColWidth").as_double(cell_style().width);
+        other_columns_.width = defaults.attribute("defaultColWidth").as_double(base_width + margin);
+        for (const pugi::xml_node column : children(child(sheet.root(), "cols"), "col")) {
+            const double width = column.attribute("width").as_double(other_columns_.width);
+            by_last_column_[column.attribute("max").as_llong() - 1] = {
+                column.attribute("min").as_llong() - 1, column.attribute("style").as_uint(),
+                column.attribute("hidden").as_bool() ? 0 : width};
+        }
+        std::int64_t number = 0;
+        for (const pugi::xml_node row : children(child(sheet.root(), "sheetData"), "row")) {
+            number = row.attribute("r") ? row.attribute("r").as_int() : number + 1;
+            read_row(row, number - 1);
+        }
+    }
+
+    std::uint32_t style_at(address place) const {
+        if (const auto own = cells_.find({place.row, place.column}); own != cells_.end()) return own->second;
+        const auto row = rows_.find(place.row);
+        return row != rows_.end() ? row->second : columns_at(place.column).style;
+    }
+    double width_of(std::int32_t column) const { return std::max(columns_at(column).width - margin, 0.0); }
+
+private:
+    struct columns {
+        std::int64_t first = 0;
+        std::uint32_t style = 0;
+        double width = 0;
+    };
+
+    void read_row(pugi::xml_node row, std::int64_t index) {
+        if (row.attribute("customFormat").as_bool()) rows_[index] = row.attribute("s").as_uint();
+        std::int32_t column = -1;
+        for (const pugi::xml_node each : children(row, "c")) {
+            const auto place = parse_area(each.attribute("r").value());
+            column = place ? place->first_column : column + 1;
+            cells_[{index, column}] = each.attribute("s").as_uint();
+        }
+    }
+
+    const columns& columns_at(std::int32_t column) const {
+        const auto found = by_last_column_.lower_bound(column);
+        return found != by_last_column_.end() && found->second.first <= column ? found->second : other_columns_;
+    }
+
+    std::map<std::pair<std::int64_t, std::int32_t>, std::uint32_t> cells_;
+    std::map<std::int64_t, std::uint32_t> rows_;
+    std::map<std::int64_t, columns> by_last_column_;
+    columns other_columns_;
+};
+
+std::vector<cell_style> read_styles(const part& source) {
+    const document styles(source);
+    const std::map<std::uint32_t, std::string> codes = format_codes(styles);
+    std::vector<cell_style> listed;
+    for (const pugi::xml_node each : children(child(styles.root(), "cellXfs"), "xf")) {
+        cell_style& style = listed.emplace_back();
+        if (const auto code = codes.find(each.attribute("numFmtId").as_uint()); code != codes.end())
+            style.number_format = code->second;
+        style.alignment = child(each, "alignment").attribute("horizontal").value();
+        style.is_locked = child(each, "protection").attribute("locked").as_bool(true);
+    }
+    return listed;
+}
+
+class file_styles final : public style_source {
+public:
+    explicit file_styles(const origin& file) {
+        const part* source = find_related(file.parts, relationships(file.parts, file.workbook_name), "styles");
+        if (source != nullptr) unread_styles_ = *source;
+        for (std::size_t index = 0; index < file.sheets.size(); ++index) {
+            const std::string& name = file.sheets[index].part_name;
+            if (!name.empty()) unread_sheets_.emplace(index, file.parts.require(name));
+        }
+    }
+
+    std::optional<cell_style> at(address place) const override {
+        const std::scoped_lock lock(mutex_);
+        try {
+            if (unread_styles_) styles_ = read_styles(*std::exchange(unread_styles_, std::nullopt));
+            if (const auto unread = unread_sheets_.extract(place.sheet)) sheets_.emplace(place.sheet, unread.mapped());
+        } catch (const failure&) {
+            has_failed_ = true;
+        }
+        if (has_failed_) return std::nullopt;
+        const auto sheet = sheets_.find(place.sheet);
+        if (sheet == sheets_.end()) return cell_style();
+        const std::uint32_t index = sheet->second.style_at(place);
+        cell_style style = index < styles_.size() ? styles_[index] : cell_style();
+        style.width = sheet->second.width_of(place.column);
+        return style;
+    }
+
+private:
+    mutable std::mutex mutex_;
+    mutable bool has_failed_ = false;
+    mutable std::optional<part> unread_styles_;
+    mutable std::vector<cell_style> styles_;
+    mutable std::map<std::int32_t, part> unread_sheets_;
+    mutable std::map<std::int32_t, sheet_styles> sheets_;
+};
+
+}  // namespace
+
+std::shared_ptr<const style_source> cell_styles_of(const origin& file) { return std::make_shared<file_styles>(file); }
+
+}  // namespace filldown::xlsx
