@@ -307,7 +307,8 @@ TEST_CASE("order statistics") {
 TEST_CASE("a lone cell finds the same with its indexes as by scanning") {
     sample data(400);
     for (const char* formula :
-         {"MATCH(A2,$A$2:$A$N,0)", "XMATCH(A2,$A:$A,0,-1)", "XMATCH(A2,$G$2:$G$N,1)", "XMATCH(J2,$A$2:$A$N,-1,-1)",
+         {"MATCH(A2,$A$2:$A$N,0)", "XMATCH(A2,$A:$A,0,-1)", "COUNTIF($A$2:B2,A2)", "COUNTIF($A:$A,A2)",
+          "SUMIFS($C$2:C2,$E$2:E2,E2,$A$2:A2,D2)", "XMATCH(A2,$G$2:$G$N,1)", "XMATCH(J2,$A$2:$A$N,-1,-1)",
           "MATCH(A2,$F:$F)", "XMATCH(\"*\"&G2,$J$2:$J$N,2,-1)", "COUNTIF($J$2:$J$N,J2&\"?\")",
           "SUMIFS($C$2:$C$N,$A$2:$A$N,A2,$E$2:$E$N,E2)", "COUNTIF($B$2:$B$N,\"<=\"&B2)",
           "LARGE($I$2:$I$N,G2)+SUM($C$2:$C$N)", "DSUM($A$2:$J$N,3,VSTACK($J$2,J2,J3))",

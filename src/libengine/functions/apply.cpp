@@ -87,8 +87,11 @@ public:
         if (here_.blocked || !matrix::fits(rows_, columns_)) return error_code::num;
         matrix results(rows_, columns_);
         const std::size_t distinct = distinct_rows();
-        for (std::size_t row = 0; row < distinct; ++row) {
-            for (std::size_t column = 0; column < columns_; ++column) results.at(row, column) = result_at(row, column);
+        if (callee_.is_lane() && !draws_random(callee_)) {
+            fill_from_lane(results, distinct);
+        } else {
+            for (std::size_t index = 0; index < distinct * columns_; ++index)
+                results.cells[index] = result_at(index / columns_, index % columns_);
         }
         for (std::size_t index = distinct * columns_; index < results.cells.size(); ++index)
             results.cells[index] = results.cells[index - columns_];
@@ -103,6 +106,36 @@ private:
         for (const auto& [index, cells] : arrays_)
             used = std::max(used, cells.rows() == rows_ ? cells.used_rows() : cells.rows());
         return std::min(used + 1, rows_);
+    }
+
+    /// Reads the ranges a band of rows at a time, and makes no operands.
+    void fill_from_lane(matrix& results, std::size_t rows) const {
+        cell values[most_parameters];
+        for (std::size_t index = 0; index < arguments_.size(); ++index) {
+            if (const cell* single = arguments_[index].as_cell()) values[index] = *single;
+        }
+        const std::size_t band_rows = std::max<std::size_t>(4096 / columns_, 1);
+        absl::InlinedVector<matrix, 2> bands;
+        for (std::size_t top = 0; top < rows; top += band_rows, bands.clear()) {
+            const std::size_t height = std::min(band_rows, rows - top);
+            for (const auto& [index, cells] : arrays_) bands.push_back(band_of(cells, top, height));
+            for (std::size_t place = 0; place < height * columns_; ++place) {
+                for (std::size_t each = 0; each < bands.size(); ++each)
+                    values[arrays_[each].first] = bands[each].cells[place];
+                results.cells[top * columns_ + place] = call_lane(here_, callee_, {values, arguments_.size()}, {});
+            }
+        }
+    }
+
+    matrix band_of(const grid& cells, std::size_t top, std::size_t height) const {
+        if (cells.rows() == rows_ && cells.columns() == columns_)
+            return cells.part(top, 0, height, columns_).to_matrix();
+        matrix band(height, columns_);
+        for (std::size_t row = 0; row < height; ++row) {
+            for (std::size_t column = 0; column < columns_; ++column)
+                band.at(row, column) = cells.broadcast(top + row, column);
+        }
+        return band;
     }
 
     cell result_at(std::size_t row, std::size_t column) {

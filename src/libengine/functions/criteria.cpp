@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "functions/ranges/accumulated.hpp"
 #include "functions/ranges/range_indexes.hpp"
 #include "value/collation.hpp"
 #include "value/conversion.hpp"
@@ -30,34 +31,75 @@ bool holds(relation kind, int order) {
     }
 }
 
-/// The positions that may meet some condition, if an index can name them.
-class candidates {
-public:
-    void narrow(const context& here, const condition& by) {
-        const criterion& test = by.test;
-        if (test.kind() != relation::equal || test.operand().is_blank()) return;
-        if (test.is_pattern()) {
-            const auto index = text_fragments::of(here, by.cells);
-            auto found = index != nullptr ? index->candidates(test.pattern()) : std::nullopt;
-            if (found && is_fewer(*found)) positions = listed_ = *std::move(found);
-        } else if (auto index = sorted_cells::of(here, by.cells, key_rule::criterion)) {
-            text_pool& texts = here.workbook.texts;
-            const position_list found = index->positions_of(
-                test.operand().is_text() ? texts.folded_key(texts.intern(test.text())) : test.operand());
-            if (!is_fewer(found)) return;
-            positions = found;
-            index_ = std::move(index);
+cell key_for(const context& here, const criterion& test) {
+    text_pool& texts = here.workbook.texts;
+    return test.operand().is_text() ? texts.folded_key(texts.intern(test.text())) : test.operand();
+}
+
+/// Passes, in order, the positions that meet an equality, each list with the position that it counts from. An expanding
+/// range is cut into blocks of a power of two rows, which have indexes of their own. False if no index pays.
+bool visit_equal(const context& here, const condition& by, function_ref<void(position_list, std::size_t)> visit) {
+    if (by.test.kind() != relation::equal || by.test.operand().is_blank() || by.test.is_pattern()) return false;
+    const grid& cells = by.cells;
+    if (const auto index = sorted_cells::of(here, cells, key_rule::criterion)) {
+        visit(index->positions_of(key_for(here, by.test)), 0);
+        return true;
+    }
+    if (cells.size() > std::numeric_limits<std::uint32_t>::max() || cells.used_rows() < cells.rows() / 2 ||
+        !accumulating::may_expand<sorted_cells>(here, 0, cells.rows(), cells))
+        return false;
+    const cell key = key_for(here, by.test);
+    std::size_t top = 0;
+    while (cells.rows() - top >= accumulating::rows_per_state) {
+        const grid block = cells.part(top, 0, std::bit_floor(cells.rows() - top), cells.columns());
+        const auto index = here.workbook.cache().get<sorted_cells>(
+            {block.cells(), 1}, static_cast<std::uint64_t>(derived::criterion_keys),
+            [&] { return sorted_cells(here.workbook, block, key_rule::criterion); });
+        visit(index->positions_of(key), top * cells.columns());
+        top += block.rows();
+    }
+    std::vector<std::uint32_t> rest;
+    const auto note_match = [&](cell value, std::size_t position) {
+        if (by.test.matches(value)) rest.push_back(static_cast<std::uint32_t>(position));
+        return true;
+    };
+    if (top < cells.rows()) for_each_filled(cells.part(top, 0, cells.rows() - top, cells.columns()), note_match);
+    visit(rest, top * cells.columns());
+    return true;
+}
+
+std::optional<std::size_t> count_by_key(const context& here, const condition& only) {
+    std::size_t count = 0;
+    const auto add = [&](position_list found, std::size_t /*first*/) { count += found.size(); };
+    return visit_equal(here, only, add) ? std::optional(count) : std::nullopt;
+}
+
+/// In order, the fewest positions that an index can name as those that may meet all the conditions.
+std::optional<std::vector<std::uint32_t>> candidates_for(const context& here, std::span<const condition> conditions) {
+    std::optional<std::vector<std::uint32_t>> fewest;
+    const condition* best = nullptr;
+    std::size_t least = SIZE_MAX;
+    for (const condition& each : conditions) {
+        if (const std::optional<std::size_t> count = count_by_key(here, each); count && *count < least) {
+            best = &each;
+            least = *count;
+        }
+        const bool is_pattern = each.test.kind() == relation::equal && each.test.is_pattern();
+        const auto index = is_pattern ? text_fragments::of(here, each.cells) : nullptr;
+        if (auto found = index != nullptr ? index->candidates(each.test.pattern()) : std::nullopt;
+            found && found->size() < least) {
+            best = nullptr;
+            least = found->size();
+            fewest = std::move(found);
         }
     }
-
-    std::optional<position_list> positions;
-
-private:
-    bool is_fewer(position_list found) const { return !positions || found.size() < positions->size(); }
-
-    std::shared_ptr<const sorted_cells> index_;
-    std::vector<std::uint32_t> listed_;
-};
+    if (best == nullptr) return fewest;
+    std::vector<std::uint32_t> positions;
+    const auto add = [&](position_list found, std::size_t first) {
+        for (const std::uint32_t position : found) positions.push_back(static_cast<std::uint32_t>(first + position));
+    };
+    return visit_equal(here, *best, add) ? std::optional(std::move(positions)) : std::nullopt;
+}
 
 /// In order, the positions at which `values` or any condition's range holds something.
 std::vector<std::size_t> filled_positions(const grid& values, std::span<const condition> conditions) {
@@ -83,10 +125,8 @@ std::size_t visit_matching(const context& here, const grid& values, std::span<co
         };
         if (std::ranges::all_of(conditions, is_met)) visit(position);
     };
-    candidates few;
-    for (const condition& each : conditions) few.narrow(here, each);
-    if (few.positions) {
-        for (const std::uint32_t position : *few.positions) visit_if_met(position, nullptr);
+    if (const auto few = candidates_for(here, conditions)) {
+        for (const std::uint32_t position : *few) visit_if_met(position, nullptr);
         return 0;
     }
     const auto strict = std::ranges::find_if(conditions, [](const condition& each) { return !each.test.matches({}); });
@@ -179,8 +219,8 @@ bool criterion::matches(cell value) const {
 }
 
 std::size_t count_matching(const context& here, std::span<const condition> conditions) {
-    if (const auto counted = conditions.size() == 1 ? count_by_order(here, conditions[0]) : std::nullopt)
-        return *counted;
+    const auto count_one = is_ordering(conditions[0].test.kind()) ? count_by_order : count_by_key;
+    if (const auto counted = conditions.size() == 1 ? count_one(here, conditions[0]) : std::nullopt) return *counted;
     std::size_t count = 0;
     const std::size_t left_out =
         visit_matching(here, conditions[0].cells, conditions, [&](std::size_t /*position*/) { ++count; });
