@@ -70,13 +70,20 @@ TEST_CASE("options come from the environment") {
 TEST_CASE("auto buys a device's start only once it would have paid") {
     cost_model costs;
     const slice on_host = slice::allocate(element_type::cell, 1 << 24, buffer::residence::host);
-    const workload light{on_host.count, 2, 0.01, {&on_host, 1}, on_host.count * sizeof(cell), 1};
-    const workload heavy{on_host.count, 200, 0.2, {&on_host, 1}, on_host.count * sizeof(cell), 2};
+    const workload light{on_host.count, 2, 0.01, {&on_host, 1}, on_host.count * sizeof(cell), 1, 0.06};
+    const workload heavy{on_host.count, 200, 0.2, {&on_host, 1}, on_host.count * sizeof(cell), 2, 0.06};
     CHECK_FALSE(costs.weigh(light, 16, true).use_device);
     CHECK_THAT(std::string(costs.weigh(heavy, 16, false).account), Contains("starting a device"));
-    costs.weigh(heavy, 16, false);
     CHECK(costs.weigh(heavy, 16, false).use_device);
     CHECK(cost_model().weigh(heavy, 2, false).use_device);
+
+    workload slow_to_compile = heavy;
+    slow_to_compile.compile_seconds = 2;
+    CHECK_FALSE(cost_model().weigh(slow_to_compile, 2, false).use_device);
+
+    const workload brief{.rows = 1'000'000, .cpu_nanoseconds_per_row = 80, .shape = 3, .compile_seconds = 0.06};
+    CHECK_FALSE(costs.is_worth_weighing(brief, 2));
+    CHECK(costs.is_worth_weighing(brief, 2));
 }
 
 #if FILLDOWN_WITH_VULKAN

@@ -134,12 +134,9 @@ private:
             [convert, elements = rows_.elements<Element>()](std::size_t row) { return convert(load(elements + row)); });
     }
 
-    /// One piece for each thread, since each piece stores a text again.
     template <class View>
     void fill_texts(View view) {
-        const std::size_t grain = std::max(rows_per_piece, rows_.count / thread_count() + 1);
-        parallel_for(rows_.count, grain, [&](std::size_t first, std::size_t last) {
-            text_sharer shared(texts_);
+        share_texts(texts_, rows_.count, [&](text_sharer& shared, std::size_t first, std::size_t last) {
             fill_piece(first, last, [&](std::size_t row) {
                 const std::string_view text = view(row);
                 const auto error = how_.errors_by_name && text.starts_with('#') ? error_named(text) : std::nullopt;

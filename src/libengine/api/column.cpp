@@ -56,13 +56,10 @@ column copied(std::span<const Element> elements) {
     const auto pool = std::make_shared<text_pool>();
     const slice values = slice::allocate(element_type::cell, elements.size(), buffer::residence::host);
     const std::span<cell> cells = values.edit();
-    // One piece for each thread, since each piece stores a text again.
-    parallel_for(cells.size(), std::max(rows_per_piece, cells.size() / thread_count() + 1),
-                 [&](std::size_t first, std::size_t last) {
-                     text_sharer texts(*pool);
-                     for (std::size_t row = first; row < last; ++row) cells[row] = texts.add(elements[row]);
-                     values.storage->add_types(types_of(cells.subspan(first, last - first)));
-                 });
+    share_texts(*pool, cells.size(), [&](text_sharer& texts, std::size_t first, std::size_t last) {
+        for (std::size_t row = first; row < last; ++row) cells[row] = texts.add(elements[row]);
+        values.storage->add_types(types_of(cells.subspan(first, last - first)));
+    });
     return make_column(values, pool);
 }
 

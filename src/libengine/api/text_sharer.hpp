@@ -5,6 +5,7 @@
 
 #include <cstring>
 
+#include "support/parallel.hpp"
 #include "value/text_pool.hpp"
 
 namespace filldown {
@@ -13,6 +14,15 @@ namespace filldown {
 class text_sharer {
 public:
     explicit text_sharer(text_pool& pool) : pool_(pool), writer_(pool) {}
+
+    /// For another thread, which starts with what `first` knows.
+    text_sharer(const text_sharer& first)
+        : pool_(first.pool_),
+          writer_(pool_),
+          short_texts_(first.short_texts_),
+          long_texts_(first.long_texts_),
+          known_(first.known_),
+          found_(first.found_) {}
 
     [[gnu::flatten]] cell add(std::string_view text) {
         // Identifiers and their like never recur, and looking for them costs more than storing them.
@@ -80,5 +90,19 @@ private:
     absl::flat_hash_map<std::string_view, cell> long_texts_;
     std::size_t known_ = 0, found_ = 0;
 };
+
+/// Calls `add_rows` for some rows at a time, on all threads.
+inline void share_texts(text_pool& pool, std::size_t rows,
+                        function_ref<void(text_sharer&, std::size_t, std::size_t)> add_rows) {
+    // The first rows show the common texts, which every thread would otherwise store again.
+    constexpr std::size_t first_rows = 1 << 15;
+    text_sharer first(pool);
+    add_rows(first, 0, std::min(rows, first_rows));
+    if (rows <= first_rows) return;
+    parallel_for(rows - first_rows, std::max(first_rows, rows / thread_count()), [&](std::size_t from, std::size_t to) {
+        text_sharer own(first);
+        add_rows(own, first_rows + from, first_rows + to);
+    });
+}
 
 }  // namespace filldown

@@ -6,15 +6,23 @@ namespace filldown {
 namespace {
 
 // Measured on an H100 with 16 cores; see docs/performance.md.
-constexpr double start_seconds = 0.4;
-constexpr double compile_seconds = 0.06;
+constexpr double start_seconds = 0.3;
 constexpr double submit_seconds = 60e-6;
 constexpr double bus_bytes_per_second = 40e9;
 constexpr double staged_bytes_per_second_per_thread = 5e9;
 
 constexpr std::size_t most_shapes_kept = 4096;
 
+double seconds_on_cpu(const workload& work, std::size_t threads) {
+    return static_cast<double>(work.rows) * work.cpu_nanoseconds_per_row * 1e-9 / static_cast<double>(threads);
+}
+
 }  // namespace
+
+bool cost_model::is_worth_weighing(const workload& rough, std::size_t threads) {
+    if (spent_on_cpu_.size() > most_shapes_kept) spent_on_cpu_.clear();
+    return (spent_on_cpu_[rough.shape] += seconds_on_cpu(rough, threads)) >= rough.compile_seconds;
+}
 
 verdict cost_model::weigh(const workload& work, std::size_t threads, bool device_is_running) {
     double bytes_up = 0, bytes_resident = 0;
@@ -24,7 +32,7 @@ verdict cost_model::weigh(const workload& work, std::size_t threads, bool device
     }
     const auto rows = static_cast<double>(work.rows), cores = static_cast<double>(threads);
     const double bus = std::min(bus_bytes_per_second, cores * staged_bytes_per_second_per_thread);
-    const double on_cpu = rows * work.cpu_nanoseconds_per_row * 1e-9 / cores + bytes_resident / bus;
+    const double on_cpu = seconds_on_cpu(work, threads) + bytes_resident / bus;
     const double on_bus = (bytes_up + static_cast<double>(work.bytes_to_host)) / bus;
     const double on_device = submit_seconds + rows * work.device_nanoseconds_per_row * 1e-9 + on_bus;
     if (on_device >= on_cpu)
@@ -32,7 +40,7 @@ verdict cost_model::weigh(const workload& work, std::size_t threads, bool device
                                         : "cpu, which is faster for so little work"};
 
     if (saved_by_compiling_.size() > most_shapes_kept) saved_by_compiling_.clear();
-    const double compiling = work.shape != 0 ? compile_seconds : 0;
+    const double compiling = work.compile_seconds;
     const bool pays_for_kernel = (saved_by_compiling_[work.shape] += on_cpu - on_device) >= compiling;
     const bool pays_for_start = (saved_by_starting_ += on_cpu - on_device) >= start_seconds + compiling;
     if (!device_is_running && !pays_for_start) return {false, "cpu, which is faster than starting a device"};

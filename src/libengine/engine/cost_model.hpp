@@ -20,11 +20,13 @@ struct verdict {
 /// it would have saved so far, this work included, reaches its price.
 class cost_model {
 public:
+    /// False until the CPU has spent as long on work of this shape as compiling it would take.
+    bool is_worth_weighing(const workload& rough, std::size_t threads);
     verdict weigh(const workload& work, std::size_t threads, bool device_is_running);
 
 private:
     double saved_by_starting_ = 0;
-    std::unordered_map<std::uint64_t, double> saved_by_compiling_;
+    std::unordered_map<std::uint64_t, double> spent_on_cpu_, saved_by_compiling_;
 };
 
 }  // namespace filldown

@@ -91,6 +91,12 @@ bool dispatcher::considers_device(std::size_t rows) const {
     return state_->may_use_module && !is_redoing && (!state_->is_auto || rows >= fewest_rows_for_device);
 }
 
+std::optional<engine_choice> dispatcher::choose_roughly(const workload& rough) {
+    const std::scoped_lock lock(state_->mutex);
+    if (!state_->is_auto || state_->costs.is_worth_weighing(rough, thread_count())) return std::nullopt;
+    return engine_choice{state_->cpu, true, "cpu, which is faster than compiling a kernel"};
+}
+
 engine_choice dispatcher::cpu() const {
     return {state_->cpu, true, state_->options.name == "cpu" ? state_->as_asked : std::string_view("cpu")};
 }

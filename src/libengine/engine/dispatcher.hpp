@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 
@@ -21,6 +22,7 @@ struct workload {
     std::size_t bytes_to_host = 0;
     /// The hash of a kernel that has to be compiled before its first use, or 0.
     std::uint64_t shape = 0;
+    double compile_seconds = 0;
 };
 
 struct engine_choice {
@@ -42,6 +44,9 @@ public:
 
     /// False where `choose` is sure to give the CPU, so that small work need not be described.
     bool considers_device(std::size_t rows) const;
+    /// The CPU, if `auto` can tell that without a full description of the work. `rough` has only its rows, its shape,
+    /// the time to compile it, and a generous time on the CPU.
+    std::optional<engine_choice> choose_roughly(const workload& rough);
     engine_choice choose(const workload& work);
     /// The engine that was asked for by name, or the CPU's if that cannot start or if the choice is `auto`.
     engine_choice preferred();

@@ -1,6 +1,7 @@
 #include "plan/execution.hpp"
 
 #include <absl/container/inlined_vector.h>
+#include <absl/hash/hash.h>
 
 #include <algorithm>
 
@@ -15,6 +16,10 @@ constexpr double cpu_nanoseconds_per_byte = 0.1;
 constexpr double device_nanoseconds_per_primitive = 0.00004;
 constexpr double device_nanoseconds_per_byte = 0.0004;
 
+constexpr double fused_compile_seconds = 0.06;
+/// Few functions take longer, and arithmetic takes a tenth of it.
+constexpr double rough_nanoseconds_per_step = 2;
+
 /// A program that only moves what the host has computed into its column.
 bool only_copies_on_host(const lane_program& program) {
     static const function& shown = function_named("shown");
@@ -26,10 +31,20 @@ bool only_copies_on_host(const lane_program& program) {
     return std::ranges::all_of(program.steps, moves) && std::ranges::all_of(program.arrays, is_on_host);
 }
 
+/// Lowering a program, which tells its cost, takes as long as running it over a hundred thousand rows.
+workload roughly(const lane_program& program, std::size_t rows) {
+    std::uint64_t shape = 0;
+    for (const step& each : program.steps) shape = absl::HashOf(shape, each.callee);
+    return {.rows = rows,
+            .cpu_nanoseconds_per_row = static_cast<double>(program.steps.size()) * rough_nanoseconds_per_step,
+            .shape = shape,
+            .compile_seconds = fused_compile_seconds};
+}
+
 }  // namespace
 
 engine_choice choose_engine(const lane_program& program, std::uint64_t usual_work, std::uint64_t shape,
-                            std::size_t rows, dispatcher& engines) {
+                            double compile_seconds, std::size_t rows, dispatcher& engines) {
     std::vector<slice> inputs;
     std::size_t bytes_per_row = 0, bytes_to_host = 0;
     for (const auto& [values, use] : program.arrays) {
@@ -48,16 +63,22 @@ engine_choice choose_engine(const lane_program& program, std::uint64_t usual_wor
         .inputs = inputs,
         .bytes_to_host = bytes_to_host,
         .shape = shape,
+        .compile_seconds = compile_seconds,
     });
 }
 
 engine_choice execute(const lane_program& program, std::size_t rows, dispatcher& engines) {
     std::shared_ptr<const lowered_program> lowered;
-    if (engines.considers_device(rows) && !only_copies_on_host(program)) lowered = lower(program);
-    engine_choice chosen =
-        lowered ? choose_engine(program, lowered->usual_work, lowered->shape_hash[0], rows, engines) : engines.cpu();
-    execute_on(chosen, program, lowered.get(), rows);
-    return chosen;
+    std::optional<engine_choice> chosen = engines.considers_device(rows) && !only_copies_on_host(program)
+                                              ? engines.choose_roughly(roughly(program, rows))
+                                              : engines.cpu();
+    if (!chosen) {
+        lowered = lower(program);
+        chosen =
+            choose_engine(program, lowered->usual_work, lowered->shape_hash[0], fused_compile_seconds, rows, engines);
+    }
+    execute_on(*chosen, program, lowered.get(), rows);
+    return *chosen;
 }
 
 void execute_on(const engine_choice& chosen, const lane_program& program, const lowered_program* lowered,

@@ -14,7 +14,7 @@ engine_choice execute(const lane_program& program, std::size_t rows, dispatcher&
 // The two halves of that, for a kernel that is not the program's own.
 /// `usual_work` is how many primitives a row usually executes, and `shape` the hash of what would have to be compiled.
 engine_choice choose_engine(const lane_program& program, std::uint64_t usual_work, std::uint64_t shape,
-                            std::size_t rows, dispatcher& engines);
+                            double compile_seconds, std::size_t rows, dispatcher& engines);
 /// `lowered` may be null for the CPU.
 void execute_on(const engine_choice& chosen, const lane_program& program, const lowered_program* lowered,
                 std::size_t rows);

@@ -22,6 +22,8 @@ constexpr std::size_t most_steps_in_row_shapes = 1200;
 /// A stage with more columns than this would spend its time on the bus.
 constexpr std::size_t most_arrays_on_device = 256;
 constexpr std::uint64_t usual_primitives_per_step = 16;
+/// A real model's kernel, on an H100.
+constexpr double rolled_compile_seconds = 0.5;
 
 constexpr std::size_t steps_per_tile = std::size_t{1} << 33, bytes_per_tile = 256 << 20;
 
@@ -235,7 +237,7 @@ engine_choice staged_model::run(stage& next, std::size_t rows, std::size_t rows_
     const bool may_use_device = program.arrays.size() <= most_arrays_on_device && engines_.considers_device(rows);
     const std::uint64_t shape = std::bit_cast<std::uint64_t>(&next);
     engine_choice chosen = may_use_device ? choose_engine(program, program.steps.size() * usual_primitives_per_step,
-                                                          shape, rows_left, engines_)
+                                                          shape, rolled_compile_seconds, rows_left, engines_)
                                           : engines_.cpu();
     if (chosen.is_cpu) {
         execute_on(chosen, program, nullptr, rows);

@@ -7,6 +7,7 @@
 #include <limits>
 #include <mutex>
 
+#include <shared_mutex>
 #include <vector>
 
 #include "filldown/failure.hpp"
@@ -31,6 +32,12 @@ constexpr std::size_t largest_block = 8 << 20;
 constexpr std::size_t ids_per_piece = 1 << 14;
 
 using text_map = absl::flat_hash_map<std::string_view, cell, std::hash<std::string_view>>;
+
+/// If an allocation fails while Abseil grows a table, the table is broken, and a pool has to outlive that.
+void make_room(text_map& table) {
+    if (8 * (table.size() + 1) < 7 * table.capacity()) return;
+    table = text_map(table.begin(), table.end(), 2 * table.capacity() + 1);
+}
 
 /// A column as it is stored, and what to add to its ids.
 std::pair<slice, std::uint32_t> own_cells(const slice& column) {
@@ -112,10 +119,20 @@ struct text_pool::state {
         return *folding_so_far;
     }
 
+    /// Every id below this has an entry, which is null while a writer holds the id unused.
+    std::size_t ids_with_entries() {
+        const std::size_t count = ids;
+        const std::scoped_lock all_filled(new_entries);
+        return count;
+    }
+
     const text_pool& pool;
 
     std::mutex mutex;
     std::atomic<std::uint64_t> ids = 0;
+    /// Shared by those who give new ids their first entries, which touches fresh pages, and so is not done under
+    /// `mutex`.
+    std::shared_mutex new_entries;
     /// Shared with the pools that adopt this one.
     std::vector<std::shared_ptr<char[]>> blocks;
     char* space = nullptr;
@@ -149,8 +166,10 @@ void text_pool::writer::replenish(std::size_t needed) {
     }
     if (next_id_ == end_id_) {
         ids_taken_ = std::min(2 * ids_taken_ + 1, most_ids_taken);
+        const std::shared_lock filling(pool_.state_->new_entries);
         next_id_ = pool_.reserve_ids(ids_taken_);
         end_id_ = next_id_ + ids_taken_;
+        for (std::uint32_t id = next_id_; id < end_id_; ++id) pool_.entry(id).store(nullptr, std::memory_order_relaxed);
     }
 }
 
@@ -166,8 +185,6 @@ std::uint32_t text_pool::reserve_ids(std::uint32_t count) {
     for (std::size_t page = 0; (first_page_size << page) - first_page_size < first + count; ++page) {
         if (!pages_[page]) pages_[page] = allocate_pooled<std::atomic<const char*>>(first_page_size << page);
     }
-    for (std::uint64_t id = first; id < first + count; ++id)
-        entry(static_cast<std::uint32_t>(id)).store(nullptr, std::memory_order_relaxed);
     state_->ids = first + count;
     return static_cast<std::uint32_t>(first);
 }
@@ -187,6 +204,7 @@ char* text_pool::reserve_space(std::size_t size) {
 cell text_pool::intern(std::string_view text) {
     const std::scoped_lock lock(state_->interned_mutex);
     if (const auto found = state_->interned.find(text); found != state_->interned.end()) return found->second;
+    make_room(state_->interned);
     const cell added = state_->interned_writer.add(text);
     state_->interned.emplace(view(added), added);
     return added;
@@ -194,7 +212,8 @@ cell text_pool::intern(std::string_view text) {
 
 std::uint32_t text_pool::adopt(const text_pool& other) {
     if (&other == this) return 0;
-    const auto count = static_cast<std::uint32_t>(other.size() - 1);
+    const auto count = static_cast<std::uint32_t>(other.state_->ids_with_entries() - 1);
+    const std::shared_lock filling(state_->new_entries);
     const std::uint32_t shift = reserve_ids(count) - 1;
     parallel_for(count, ids_per_piece, [&](std::size_t first, std::size_t last) {
         for (auto id = static_cast<std::uint32_t>(first + 1); id <= last; ++id) {
@@ -210,7 +229,7 @@ std::uint32_t text_pool::adopt(const text_pool& other) {
 
 slice text_pool::extend(derived_table& table, wanted_texts wanted, deriver derive) {
     const std::scoped_lock lock(table.mutex);
-    if (const std::size_t total = size(); total > table.entries.count) table.grow(total);
+    if (size() > table.entries.count) table.grow(state_->ids_with_entries());
     std::vector<std::uint32_t> ids, still_waiting;
     const bool is_partial = wanted && table.is_worth_searching(*wanted);
     if (is_partial) {

@@ -102,9 +102,13 @@ cell substitute(context& here, std::string_view text, std::string_view old_text,
 
 bool exact(std::string_view left, std::string_view right) { return left == right; }
 
-cell only_text(const grid& cells) {
-    const cell first = cells.at(0, 0);
-    return first.is_text() || first.is_error() ? first : empty_text;
+/// A range gives its first cell, and an array each of its values: VLOOKUP(T(IF({1},A1:A3)),...) relies on that.
+operand only_text(const grid& cells) {
+    const auto text_in = [](cell value) { return value.is_text() || value.is_error() ? value : empty_text; };
+    if (cells.cells() != nullptr || cells.size() == 1) return text_in(cells[0]);
+    matrix texts = cells.to_matrix();
+    std::ranges::transform(texts.cells, texts.cells.begin(), text_in);
+    return texts;
 }
 
 /// Phonetic guides are not kept, and for a cell that has none Excel gives its text.
@@ -131,7 +135,7 @@ constexpr function rows[] = {
     text_host<substitute>("SUBSTITUTE", "text, old_text, new_text, [instance_num]",
                           "A text with one or every instance of a part changed for another."),
     host<exact>("EXACT", "text1, text2", "Whether two texts are the same, letter case included."),
-    text_host<only_text>("T", "value", "A value if it is text, and otherwise the empty text."),
+    host<only_text>("T", "value", "A value if it is text, and otherwise the empty text."),
     text_host<phonetic>("PHONETIC", "reference", "The text of some cells, which stands for their phonetic guide."),
 };
 const function_family family("Text", rows);

@@ -12,13 +12,14 @@ namespace {
 struct cost {
     double on_cpu, on_device;
     std::uint64_t kernel;
+    double compile_seconds = 0.04;
 };
 
-constexpr cost streaming{0.6, 0.008, 1}, indexing{3, 0.03, 2}, probing{2, 0.015, 3}, sorting{25, 0.2, 4};
+constexpr cost streaming{0.6, 0.008, 1}, indexing{3, 0.03, 2}, probing{2, 0.015, 3}, sorting{25, 0.2, 4, 0.45};
 constexpr cost searching{15, 0.15, 5}, gathering{3, 0.03, 6}, window_extreme{5, 0.1, 7};
 constexpr cost window_cell{0.05, 0.002, 8};
 /// The CPU folds groups on one core, so it is charged for the others. A device is quick only if the groups are many.
-constexpr cost grouping{12, 0.5, 9};
+constexpr cost grouping{12, 0.2, 9, 0.55};
 
 /// Each piece that a device copies costs a submit.
 constexpr std::size_t least_device_copy = 1024;
@@ -31,7 +32,8 @@ public:
                                .cpu_nanoseconds_per_row = each.on_cpu,
                                .device_nanoseconds_per_row = each.on_device,
                                .inputs = inputs,
-                               .shape = each.kernel})
+                               .shape = each.kernel,
+                               .compile_seconds = each.compile_seconds})
                       .engine) {}
     operation(run_planner& planner, cost each, std::size_t elements, std::initializer_list<slice> inputs)
         : operation(planner, each, elements, std::span(inputs.begin(), inputs.size())) {}
