@@ -76,7 +76,6 @@ struct text_pool::derived_table {
             grown.storage->add_types(any_type);
             entries = grown.part(0, known);
         }
-
         for (std::size_t id = known; id < total; ++id) waiting.push_back(static_cast<std::uint32_t>(id));
         entries.count = total;
         std::ranges::fill(entries.edit().subspan(known), cell());
@@ -192,7 +191,9 @@ std::uint32_t text_pool::reserve_ids(std::uint32_t count) {
 char* text_pool::reserve_space(std::size_t size) {
     const std::scoped_lock lock(state_->mutex);
     if (size > state_->space_left) {
-        const std::size_t block = size + std::clamp<std::size_t>(state_->bytes_held, 256, largest_block);
+        // A power of two, so that the next job finds the same sizes in the allocator's cache.
+        const std::size_t block =
+            std::bit_ceil(std::max(size, std::clamp<std::size_t>(state_->bytes_held, 256, largest_block)));
         state_->space = state_->blocks.emplace_back(allocate_pooled<char>(block)).get();
         state_->space_left = block;
         state_->bytes_held += block;
