@@ -36,6 +36,7 @@ EXTRA_DIST += \
 	bench/suite/peers/formualizer.py \
 	bench/suite/peers/ironcalc.py \
 	bench/suite/peers/libreoffice.py \
+	bench/suite/peers/libreoffice_functions.py \
 	bench/suite/peers/numba.py \
 	bench/suite/peers/numexpr.py \
 	bench/suite/peers/numpy.py \
@@ -45,6 +46,7 @@ EXTRA_DIST += \
 	bench/suite/sections/calculation.py \
 	bench/suite/sections/columns.py \
 	bench/suite/sections/csv.py \
+	bench/suite/sections/functions.py \
 	bench/suite/sections/gpu.py \
 	bench/suite/sections/gpu_kernels.py \
 	bench/suite/sections/gpu_sweeps.py \

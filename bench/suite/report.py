@@ -1,6 +1,7 @@
 """The targets, and the Markdown that sets each figure beside its own."""
 
 import contextlib
+import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -15,7 +16,7 @@ class Target(NamedTuple):
 
     def shortfall(self, figure: float) -> float:
         """By what factor a figure misses it; 1 or less if it is met."""
-        return figure / self.bound if self.is_ceiling else self.bound / figure
+        return figure / self.bound if self.is_ceiling else self.bound / figure if figure > 0 else math.inf
 
     def __str__(self) -> str:
         return f"{'≤' if self.is_ceiling else '≥'} {self.bound:g}{self.unit}"

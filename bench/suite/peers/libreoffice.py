@@ -20,7 +20,7 @@ TEXT_RESULT = 2
 
 
 @functools.cache
-def _desktop() -> Any:
+def desktop() -> Any:
     """Of an office that is this process's own, and ends with it."""
     pipe = f"pipe,name=filldown-bench-{os.getpid()};urp;"
     office = subprocess.Popen(soffice_command(f"--accept={pipe}"), stdout=subprocess.DEVNULL)
@@ -29,22 +29,22 @@ def _desktop() -> Any:
     while office.poll() is None:
         with contextlib.suppress(uno.getClass("com.sun.star.connection.NoConnectException")):
             remote = resolver.resolve(f"uno:{pipe}StarOffice.ComponentContext")
-            desktop = remote.ServiceManager.createInstanceWithContext("com.sun.star.frame.Desktop", remote)
+            started = remote.ServiceManager.createInstanceWithContext("com.sun.star.frame.Desktop", remote)
             atexit.register(office.wait)
-            atexit.register(desktop.terminate)
-            return desktop
+            atexit.register(started.terminate)
+            return started
         time.sleep(0.05)
     raise RuntimeError("soffice did not start")
 
 
 class Book:
     def __init__(self, path: str) -> None:
-        for earlier in list(_desktop().Components):
+        for earlier in list(desktop().Components):
             earlier.close(True)
         # It leaves a lock file beside what it opens.
         copy = Path(shutil.copy(path, tempfile.mkdtemp()))
         hidden = uno.createUnoStruct("com.sun.star.beans.PropertyValue", Name="Hidden", Value=True)
-        self._document = _desktop().loadComponentFromURL(copy.as_uri(), "_blank", 0, (hidden,))
+        self._document = desktop().loadComponentFromURL(copy.as_uri(), "_blank", 0, (hidden,))
         # Or it would lay out the rows again after each change.
         self._document.IsAdjustHeightEnabled = False
         self._document.lockControllers()

@@ -16,7 +16,7 @@ FEWER_ROWS = {
     "group": {"Formualizer": 10_000, "IronCalc": 3000, "LibreOffice": 10_000},
     "running": {"Formualizer": 30_000, "IronCalc": 3000, "LibreOffice": 30_000},
     "rank": dict.fromkeys(PEERS, 3000),
-    "wide": dict.fromkeys(PEERS, 2000),
+    "wide": dict.fromkeys(PEERS, 1000),
     "phrases": dict.fromkeys(PEERS, 30_000),
     "long": dict.fromkeys(PEERS, 2000),
 }

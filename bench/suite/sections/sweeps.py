@@ -30,7 +30,8 @@ def compare(settings: Settings, name: str, model: Model, scenarios: int) -> None
                 if not all(map(agrees, expected, given)):
                     raise Failed(f"it gives {given}, and filldown {expected}")
             times[peer] = statistics.median(outcome.scenario_ms) * 1e3
-    settings.report.row(name, scenarios, ours, *map(times.get, PEERS), Figure(min(times.values()) / ours, SWEEP))
+    ratio = Figure(min(times.values()) / ours, SWEEP) if times else None
+    settings.report.row(name, scenarios, ours, *map(times.get, PEERS), ratio)
 
 
 def run(settings: Settings) -> None:

@@ -10,7 +10,7 @@ from suite.workloads import workbook
 
 SIZES = {
     "arithmetic": [1000, 100_000, 1_000_000],
-    "wide": [2000],
+    "wide": [1000],
     "phrases": [30_000],
     "long": [2000],
     "ledger": [100_000],
@@ -41,6 +41,8 @@ def compare(settings: Settings, name: str, size: int) -> None:
             if (verdict := checked(settings, output)) != all_agree:
                 raise Failed(verdict)
             costs[peer] = cost
+    if not costs:
+        return settings.report.row(name, rows, ours, *map(costs.get, PEERS), None, None)
     fastest = min(costs.values())
     speed = Figure(fastest.ms / ours.ms, XLSX_ARITHMETIC if size == LARGEST else XLSX)
     memory = Figure(ours.megabytes / fastest.megabytes, XLSX_MEMORY)
