@@ -19,7 +19,6 @@ bench_sweeps_LDADD = $(BENCH_LIBS)
 
 EXTRA_DIST += \
 	bench/chart.py \
-	bench/functions.py \
 	bench/functions.txt \
 	bench/kernel_data.hpp \
 	bench/kernels_cub.cu \

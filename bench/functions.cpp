@@ -5,7 +5,7 @@
 // A function's formulas are made from its text cases: the first literal varies by row, and lists become columns, whole
 // or as a sliding window. With --running they grow from the top row instead. Where that makes no sense, the formulas
 // stand in functions.txt. --all lists every formula, and --table prints only the nanoseconds a row and the formula, for
-// functions.py. Times are the processor's, which other work disturbs least, so
+// bench/run. Times are the processor's, which other work disturbs least, so
 // they add up over threads.
 #include <fmt/core.h>
 

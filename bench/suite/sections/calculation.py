@@ -11,6 +11,7 @@ from suite.xlsx import Place, Value, stored_results
 
 USUAL_SIZE = 100_000
 FEWER_ROWS = {
+    "options": dict.fromkeys(PEERS, 20_000),
     "lookup": {"IronCalc": 500, "LibreOffice": 10_000},
     "lookup-text": {"IronCalc": 500, "LibreOffice": 10_000},
     "group": {"Formualizer": 10_000, "IronCalc": 3000, "LibreOffice": 10_000},
