@@ -8,6 +8,7 @@
 #include <numeric>
 #include <thread>
 
+#include "api/column_contents.hpp"
 #include "filldown/failure.hpp"
 #include "support/engines.hpp"
 
@@ -66,6 +67,14 @@ TEST_CASE("text goes in, comes out, and outlives its job") {
         CHECK(shown(first) == "AD-6|5|AD-2");
         CHECK(shown(formula(R"(A2&"!")", where).evaluate({{"x", first}})) == "AD-6!|5!|AD-2!");
     }
+}
+
+TEST_CASE("a result that is fed back holds little more than the texts that were made") {
+    const formula fill(R"(IF(A2="",REPT(A$2,400),A2))", cpu_engine());
+    column result(std::vector<std::string>(100, "a"));
+    for (int repeat = 0; repeat < 40; ++repeat) result = fill.evaluate({{"x", result}});
+    CHECK(result[99] == value(std::string("a")));
+    CHECK(result.held().texts->bytes_held() < 100'000);
 }
 
 TEST_CASE("a text that recurs is the same in every thread's part of a column") {

@@ -136,6 +136,8 @@ struct text_pool::state {
     std::vector<std::shared_ptr<char[]>> blocks;
     char* space = nullptr;
     std::size_t space_left = 0;
+    /// Adopted blocks are held, but say nothing of how much more this pool will take.
+    std::size_t bytes_taken = 0;
     std::atomic<std::size_t> bytes_held = 0;
 
     std::mutex interned_mutex;
@@ -193,9 +195,10 @@ char* text_pool::reserve_space(std::size_t size) {
     if (size > state_->space_left) {
         // A power of two, so that the next job finds the same sizes in the allocator's cache.
         const std::size_t block =
-            std::bit_ceil(std::max(size, std::clamp<std::size_t>(state_->bytes_held, 256, largest_block)));
+            std::bit_ceil(std::max(size, std::clamp<std::size_t>(state_->bytes_taken, 256, largest_block)));
         state_->space = state_->blocks.emplace_back(allocate_pooled<char>(block)).get();
         state_->space_left = block;
+        state_->bytes_taken += block;
         state_->bytes_held += block;
     }
     state_->space_left -= size;
