@@ -89,6 +89,9 @@ class Reader:
             return _read_array(np.asarray(array), self.pandas)
         if array.dtype.kind == "M" and hasattr(array.dtype, "tz"):
             return _read_array(array.tz_localize(None).to_numpy(), self.pandas)
+        # Arrow would give a period's count from 1970, which is no date.
+        if array.dtype.name.startswith("period"):
+            return self.read_pandas(array.to_timestamp())
         is_of_strings = array.dtype.name == "category" and array.categories.inferred_type == "string"
         if "pyarrow" in sys.modules and (is_of_strings or hasattr(array, "__arrow_array__")):
             return _native.Column.from_arrow(sys.modules["pyarrow"].array(array), self.pandas)

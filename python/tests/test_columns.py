@@ -115,6 +115,7 @@ def test_arrow_types_with_nulls_offsets_and_chunks(kind: Any, given: Any, expect
         (pd.Series([1, None], dtype="Int64"), [1, None]),
         (pd.Series(["#N/A", None], dtype="category"), ["#N/A", None]),
         (pd.Series([NOON]).dt.tz_localize("Asia/Tokyo"), [45351.5]),
+        (pd.Series(["2024-02", None], dtype="period[M]"), [45323, None]),
         (pl.Series(["a", None], dtype=pl.Categorical), ["a", None]),
     ],
 )
