@@ -163,6 +163,7 @@ TEST_CASE_METHOD(sample_book, "Structured references") {
             {"[PRICE]", "0!B2:B9"},
             {"sales", "0!B2:E9"},
             {"Sales[]", "0!B2:E9"},
+            {"Sales[Unit\u00A0\ncost]", "0!C2:C9"},
             {"Sales[@]", "0!B5:E5"},
             {"Sales[#All]", "0!B1:E10"},
             {"Sales[[#This Row],[price]:[a'#b]]", "0!B5:D5"},
@@ -255,6 +256,7 @@ TEST_CASE_METHOD(sample_book, "Typed and stored forms turn into each other") {
         CHECK(stored_formula(stored, *this, c5) == stored);
         CHECK(displayed_formula(stored) == typed);
     }
+    CHECK(stored_formula("sum (1)", *this, c5) == "SUM(1)");
     CHECK(stored_formula("sum([PRICE])+[@[unit cost]]", *this, c5) ==
           "SUM(Sales[price])+Sales[[#This Row],[unit cost ]]");
     CHECK(displayed_formula("_xlfn.SINGLE(A1:A3+1)") == "@(A1:A3+1)");

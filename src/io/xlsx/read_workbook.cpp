@@ -137,8 +137,11 @@ private:
         }
         read_external_links(names);
         for (unparsed_name& each : names) cells_.names.push_back(std::move(each.name));
-        for (std::size_t index = 0; index < names.size(); ++index)
-            parse_name(cells_.names[index], names[index].formula);
+        constexpr std::size_t names_per_grain = 256;
+        parallel_for(names.size(), names_per_grain, [&](std::size_t first, std::size_t last) {
+            for (std::size_t index = first; index < last; ++index)
+                parse_name(cells_.names[index], names[index].formula);
+        });
     }
 
     void parse_name(defined_name& name, std::string_view formula) const {

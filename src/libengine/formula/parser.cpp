@@ -327,7 +327,8 @@ private:
     }
 
     subtree built_in(const function& callee, std::string_view spelling) {
-        if (respellings_ != nullptr) respell(spelling, stored_name(callee));
+        // To a file, a space before the bracket would be an intersection.
+        if (respellings_ != nullptr) respell({spelling.data(), next().text.data()}, stored_name(callee));
         subtree whole{counted(expression::call(callee, {}))};
         if (callee.name == "LET" || callee.name == "LAMBDA")
             bindings(whole, callee.name == "LET");

@@ -1,10 +1,22 @@
 // Sheets, names and tables are found through the book's index; a table's columns are searched.
 #include "formula/symbols.hpp"
 
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_replace.h>
+
 #include "formula/symbol_index.hpp"
-#include "support/trimmed.hpp"
 
 namespace filldown {
+namespace {
+
+/// In one case, and with one plain space between words.
+std::string loosely_spelt(std::string_view name) {
+    std::string loose = absl::StrReplaceAll(fold_case(name), {{"\u00A0", " "}, {"\t", " "}, {"\r", " "}, {"\n", " "}});
+    absl::RemoveExtraAsciiWhitespace(&loose);
+    return loose;
+}
+
+}  // namespace
 
 std::optional<std::int32_t> find_sheet(const book& source, std::string_view name, std::uint32_t external_link) {
     return source.symbols().sheets.find(source.sheets, {fold_case(name), external_link});
@@ -24,9 +36,8 @@ std::optional<std::int32_t> find_table_column(const table_definition& table, std
     const auto& names = table.column_names;
     auto found = std::find(names.begin(), names.end(), name);
     if (found == names.end()) {
-        found = std::find_if(names.begin(), names.end(), [&](const std::string& column) {
-            return equal_ignoring_case(trimmed(column), trimmed(name));
-        });
+        const std::string wanted = loosely_spelt(name);
+        found = std::ranges::find(names, wanted, loosely_spelt);
     }
     return found != names.end() ? std::optional(static_cast<std::int32_t>(found - names.begin())) : std::nullopt;
 }

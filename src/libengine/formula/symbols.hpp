@@ -16,7 +16,8 @@ std::optional<std::uint32_t> find_name(const book& source, std::string_view name
 
 const table_definition* find_table(const book& source, std::string_view name);
 
-/// Counting from the table's first column. Spaces around a name do not matter, but an exact match comes first.
+/// Counting from the table's first column. An exact match comes first; then the kind and number of spaces do not
+/// matter.
 std::optional<std::int32_t> find_table_column(const table_definition& table, std::string_view name);
 
 }  // namespace filldown

@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 
+#include "support/prefetch.hpp"
 #include "workbook/calculation.hpp"
 #include "workbook/graph/precedents.hpp"
 
@@ -59,8 +60,8 @@ struct node {
     /// A lone cell's needs are two cache misses away. A loop starts the first for `later`, and the second for `sooner`.
     static constexpr std::size_t look_ahead = 8;
     static void prefetch_needs(const node& sooner, const node& later) {
-        if (later.shape != nullptr) __builtin_prefetch(&later.needs());
-        if (sooner.shape != nullptr) __builtin_prefetch(sooner.needs().precedents.data());
+        if (later.shape != nullptr) prefetch(&later.needs(), sizeof(dependencies));
+        if (sooner.shape != nullptr) prefetch(sooner.needs().precedents.data(), 3 * sizeof(precedent));
     }
 
     const area& cells() const { return formulas.cells; }

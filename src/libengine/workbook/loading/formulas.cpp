@@ -183,6 +183,7 @@ private:
         runs_.reserve(stretches_.size());
         for (stretch_span rest = stretches_; !rest.empty();) {
             prefetch_formula(rest.data(), rest);
+            if (rest.size() > node::look_ahead) jobs_by_key.prefetch(rest[node::look_ahead / 2].formula);
             const stretch_span taken = rest.first(run_length(rest));
             rest = rest.subspan(taken.size());
             const formula_stretch& top = taken[0];

@@ -114,6 +114,8 @@ private:
         for (std::size_t position = 0; position < order.steps.size(); ++position) {
             const schedule::step& step = order.steps[position];
             const task* first = &tasks[order.members[step.first]];
+            if (position + node::look_ahead < order.steps.size())
+                prefetch(&tasks[order.members[order.steps[position + node::look_ahead].first]], sizeof(task));
             if (step.is_cyclic) {
                 task_list& group = next.groups.emplace_back();
                 for (const std::uint32_t member : order.members_of(step)) group.push_back(&tasks[member]);

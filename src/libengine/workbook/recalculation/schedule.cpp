@@ -6,6 +6,7 @@
 #include <limits>
 #include <numeric>
 
+#include "support/prefetch.hpp"
 #include "workbook/graph/reach.hpp"
 
 namespace filldown {
@@ -110,7 +111,10 @@ private:
 class component_search {
 public:
     component_search(const read_graph& graph, std::span<const task> tasks, schedule& found)
-        : graph_(graph), tasks_(tasks), found_(found), marks_(graph.size()) {}
+        : graph_(graph), tasks_(tasks), found_(found), marks_(graph.size()) {
+        for (vertex at = 0; at < tasks.size(); ++at)
+            marks_[at] = {.is_column = tasks[at].is_column, .is_late = tasks[at].reads_anywhere};
+    }
 
     void search_from(vertex start) {
         if (marks_[start].position != unseen) return;
@@ -138,6 +142,7 @@ private:
         std::uint32_t position = unseen;  ///< In `open_`.
         std::uint32_t level = 0;
         bool is_cyclic = false;
+        bool is_column = false, is_late = false;  ///< From the task, which would be another cache miss.
     };
     struct frame {
         vertex at;
@@ -151,6 +156,7 @@ private:
         roots_.push_back(marks_[at].position);
         open_.push_back(at);
         path_.push_back({at, graph_.edges_of(at)});
+        for (const vertex read : path_.back().edges) prefetch(&marks_[read], sizeof(mark));
     }
 
     void leave() {
@@ -170,7 +176,9 @@ private:
 
         const auto first = static_cast<std::uint32_t>(found_.members.size());
         for (const vertex member : component) {
-            marks_[member] = {closed, level, is_cyclic};
+            marks_[member].position = closed;
+            marks_[member].level = level;
+            marks_[member].is_cyclic = is_cyclic;
             if (is_task(member)) found_.members.push_back(member);
         }
         const auto end = static_cast<std::uint32_t>(found_.members.size());
@@ -178,12 +186,12 @@ private:
     }
 
     std::uint32_t lowest_level(vertex member, bool is_cyclic) const {
-        const bool is_late = is_task(member) && tasks_[member].reads_anywhere;
-        std::uint32_t level = is_late ? static_cast<std::uint32_t>(tasks_.size()) : 0;
+        std::uint32_t level = marks_[member].is_late ? static_cast<std::uint32_t>(tasks_.size()) : 0;
         for (const vertex read : graph_.edges_of(member)) {
             if (marks_[read].position != closed) continue;
-            const bool may_share = !is_cyclic && (!is_task(member) || (is_task(read) && !marks_[read].is_cyclic &&
-                                                                       tasks_[member].fuses_with(tasks_[read])));
+            const bool fuses = marks_[member].is_column && marks_[read].is_column && !marks_[read].is_cyclic &&
+                               tasks_[member].fuses_with(tasks_[read]);
+            const bool may_share = !is_cyclic && (!is_task(member) || fuses);
             level = std::max(level, marks_[read].level + (may_share ? 0 : 1));
         }
         return level;

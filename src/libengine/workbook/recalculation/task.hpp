@@ -83,8 +83,14 @@ private:
     }
     std::uint32_t position_of(const entry* at) const { return static_cast<std::uint32_t>(at - entries_.data()); }
 
-    /// A binary search without branches, since scattered references make them unpredictable.
+    /// A binary search without branches, since scattered references make them unpredictable. An entry has at least one
+    /// row, which bounds its position from either end, and leaves nothing to search in a column of lone cells.
     static const entry* first_ending_from(const entry* first, const entry* end, std::int32_t row) {
+        const std::ptrdiff_t last = end - first - 1;
+        const std::ptrdiff_t most_before = std::clamp<std::ptrdiff_t>(std::ptrdiff_t{row} - first->last_row, 0, last);
+        const std::ptrdiff_t most_after = std::clamp<std::ptrdiff_t>(std::ptrdiff_t{end[-1].last_row} - row, 0, last);
+        end = first + most_before + 1;
+        first += last - most_after;
         for (auto count = end - first; count > 1; count -= count / 2) {
             first += first[count / 2 - 1].last_row < row ? count / 2 : 0;
         }
