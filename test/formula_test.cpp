@@ -181,6 +181,8 @@ TEST_CASE("mistakes are named") {
                       "the column 'b' has 3 rows, and 'a' has 2");
     CHECK_THROWS_WITH(formula("1", cpu).evaluate({{"a", two}}, out), Contains("the results 5"));
     CHECK_THROWS_WITH(formula({named_formula{"A", "1"}}, cpu).evaluate({{"a", two}}), Contains("already has a column"));
+    CHECK_THROWS_WITH(formula({named_formula{" a", "1"}}, cpu).evaluate({{"a", two}}),
+                      Contains("already has a column"));
     CHECK_THROWS_WITH(formula("B2+1", cpu).evaluate({{"a", two}}), Contains("circular"));
 }
 

@@ -69,8 +69,8 @@ public:
     void add_sheet(std::string name);
     /// Adds or changes a name of the whole workbook: a range, a constant, a formula or a LAMBDA.
     void define_name(std::string name, std::string_view formula);
-    /// Has circular references iterated until no cell changes by `largest_change`, instead of reported. It is not
-    /// saved.
+    /// Has circular references iterated until no cell changes by `largest_change`, instead of reported. The
+    /// setting is saved with the workbook.
     void iterate(std::uint32_t most_iterations = 100, double largest_change = 0.001);
 
     // Each edit replaces what its cells held. One that throws changes nothing: formula_failure for a formula that does

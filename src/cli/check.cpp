@@ -85,7 +85,7 @@ private:
         return content.is_text() ? '"' + on_one_line(text) + '"' : text;
     }
 
-    /// Nor can a file's text then drive the terminal.
+    /// Control characters are spelt out, so that a file's text cannot drive the terminal either.
     static std::string on_one_line(std::string_view text) {
         std::string line;
         for (const unsigned char letter : text) {

@@ -14,6 +14,7 @@
 #include "io/xlsx/source.hpp"
 #include "support/nearest_name.hpp"
 #include "value/collation.hpp"
+#include "workbook/table_layout.hpp"
 
 namespace filldown::cli {
 namespace {
@@ -70,8 +71,8 @@ void check_text_columns(const arguments& given, const book& workbook) {
     }
 }
 
-bool may_make_text(const formula_column& added) {
-    lexer tokens(added.formula, excel_rows);
+bool may_make_text(const named_formula& added) {
+    lexer tokens(added.text, excel_rows);
     for (token found = tokens.next(); found.kind != token_kind::end; found = tokens.next()) {
         if (found.kind == token_kind::ampersand) return true;
         if (found.kind != token_kind::function) continue;
@@ -93,18 +94,18 @@ std::size_t bytes_of_text_per_row(std::span<const slice> columns, const text_poo
     return bytes;
 }
 
-class evaluation {
+class table_job {
 public:
-    explicit evaluation(invocation& call)
+    explicit table_job(invocation& call)
         : call_(call), progress_(call.given.has("output") || isatty(STDOUT_FILENO) == 0) {
-        std::vector<formula_column> added = read_formula_columns(call.given.texts("formula"));
+        std::vector<named_formula> added = read_formula_columns(call.given.texts("formula"));
         std::vector<std::string> names(added.size());
-        std::ranges::transform(added, names.begin(), &formula_column::name);
+        std::ranges::transform(added, names.begin(), &named_formula::name);
         needs_trial_ = !call.explaining() && std::ranges::any_of(added, may_make_text);
         call.prepare(workbook_.settings);
         call.timed(phase::read, [&] { open_tables(); });
         check_text_columns(call.given, workbook_);
-        share_input_workbook();
+        share_input_workbook(added);
         formulas_.emplace(workbook_, 0, std::move(added), call.engine().engines());
         formulas_->graph.settings.accounts = call.accounts();
         sink_ = open_output_table(call, *sources_.front(), names);
@@ -130,12 +131,11 @@ private:
     }
 
     /// Formulas over one sheet of a workbook may read its other sheets, and count dates as it does.
-    void share_input_workbook() {
+    void share_input_workbook(std::span<const named_formula> added) {
         const auto* input = dynamic_cast<const xlsx::source*>(sources_.front().get());
         if (input == nullptr) return;
         workbook_.settings.dates = input->cells.settings.dates;
-        for (const formula_column& added : read_formula_columns(call_.given.values("formula")))
-            input->share_with(workbook_, added.formula);
+        for (const named_formula& each : added) input->share_with(workbook_, each.text);
         input_has_problems_ = input->file.lacks_stored_values && !input->formulas.problems().empty();
     }
 
@@ -145,7 +145,8 @@ private:
 
     void load_further_tables() {
         for (std::size_t table = 1; table < sources_.size(); ++table) {
-            place_rows(workbook_, table, sources_[table]->read_rows(request_for(table)));
+            const table_rows rows = sources_[table]->read_rows(request_for(table));
+            place_rows(workbook_, table, rows.count, rows.columns);
         }
         sources_.resize(1);
     }
@@ -248,7 +249,7 @@ Examples:
                  "where to write, in the format of its extension; without it, CSV goes to standard output"}},
     .shared_options = {csv_reading_options(), csv_writing_options()},
     .explainable = true,
-    .run = [](invocation& call) { return evaluation(call).run(); },
+    .run = [](invocation& call) { return table_job(call).run(); },
 });
 
 }  // namespace

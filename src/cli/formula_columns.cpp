@@ -6,9 +6,8 @@
 
 #include "filldown/failure.hpp"
 #include "formula/spelling.hpp"
-#include "io/csv/spaces.hpp"
-#include "value/collation.hpp"
-#include "workbook/graph/precedents.hpp"
+#include "support/stray_spaces.hpp"
+#include "workbook/table_layout.hpp"
 
 namespace filldown::cli {
 namespace {
@@ -20,54 +19,36 @@ bool is_part_of_formula(std::string_view name) {
 
 }  // namespace
 
-std::vector<formula_column> read_formula_columns(std::span<const std::string> typed) {
+std::vector<named_formula> read_formula_columns(std::span<const std::string> typed) {
     if (typed.empty()) throw usage_failure("eval needs at least one -f 'NAME=FORMULA'");
-    std::vector<formula_column> columns;
+    std::vector<named_formula> columns;
     for (const std::string_view each : typed) {
         const std::size_t equals = each.find('=');
-        const std::string_view name = csv::trimmed(each.substr(0, equals));
+        const std::string_view name = without_stray_spaces(each.substr(0, equals));
         if (equals == each.npos || name.empty() || is_part_of_formula(name)) {
             throw usage_failure(fmt::format("-f takes NAME=FORMULA, and '{}' has no name for its column", each));
         }
-        columns.push_back({std::string(name), std::string(csv::trimmed(each.substr(equals + 1)))});
+        columns.push_back({std::string(name), std::string(without_stray_spaces(each.substr(equals + 1)))});
     }
     return columns;
 }
 
-formula_columns::formula_columns(book& workbook, std::size_t table, std::vector<formula_column> columns,
+formula_columns::formula_columns(book& workbook, std::size_t table, std::vector<named_formula> columns,
                                  dispatcher& engines)
     : graph(workbook, engines), workbook_(workbook), table_(table), columns_(std::move(columns)) {
-    table_definition& own = workbook.tables[table];
-    for (const formula_column& added : columns_) {
-        const auto is_same = [&](const std::string& name) { return equal_ignoring_case(name, added.name); };
-        if (const auto taken = std::ranges::find_if(own.column_names, is_same); taken != own.column_names.end()) {
-            throw usage_failure(
-                fmt::format("the table already has a column '{}'; give the new one another name", *taken));
-        }
-        if (++own.cells.last_column == excel_columns) {
-            throw failure(fmt::format("a table can have {} columns, and '{}' is one more", excel_columns, added.name));
-        }
-        own.column_names.push_back(added.name);
-    }
-    for (std::size_t index = 0; index < columns_.size(); ++index) {
-        const run parsed = parse(index);
-        const dependencies needs = find_dependencies(*parsed.formula, workbook);
-        for (const precedent& read : needs.precedents)
-            reads_.push_back(workbook.resolve(read.target, parsed.cells.corner()));
-        reads_anywhere_ = reads_anywhere_ || needs.reads_anywhere;
-        can_stream_ = can_stream_ && reads_only_own_row(workbook, parsed);
-    }
+    for (const named_formula& added : columns_) add_column(workbook, table, added.name);
+    for (std::size_t index = 0; index < columns_.size(); ++index)
+        can_stream_ = reads_only_own_row(workbook, parse(index)) && can_stream_;
 }
 
-area formula_columns::cells_of(std::size_t index, std::size_t first_row, std::size_t rows) const {
-    const area& whole = workbook_.tables[table_].cells;
-    return whole.part(first_row, whole.columns() - columns_.size() + index, rows, 1);
+area formula_columns::cells_of(std::size_t index, std::size_t first_row) const {
+    return added_cells(workbook_, table_, columns_.size(), index, first_row);
 }
 
 run formula_columns::parse(std::size_t index) const {
-    const area first = cells_of(index, 1, 1);
+    const area first = area::of(cells_of(index).corner());
     try {
-        const std::string& text = columns_[index].formula;
+        const std::string& text = columns_[index].text;
         return {std::make_shared<expression>(parse_formula(text, workbook_, first.corner(), unknown_names::refuse)),
                 first};
     } catch (const formula_failure& wrong) {
@@ -76,28 +57,24 @@ run formula_columns::parse(std::size_t index) const {
 }
 
 std::vector<bool> formula_columns::columns_read(std::size_t table) const {
-    const area& whole = workbook_.tables[table].cells;
-    std::vector<bool> read(whole.columns() - (table == table_ ? columns_.size() : 0), reads_anywhere_);
-    for (const area& cells : reads_) {
-        if (cells.sheet != whole.sheet) continue;
-        const std::size_t end = std::min<std::size_t>(cells.last_column + 1, read.size());
-        for (std::size_t column = cells.first_column; column < end; ++column) read[column] = true;
-    }
+    std::vector<bool> read(workbook_.tables[table].cells.columns() - (table == table_ ? columns_.size() : 0));
+    for (std::size_t index = 0; index < columns_.size(); ++index)
+        mark_columns_read(workbook_, table, parse(index), read);
     return read;
 }
 
 void formula_columns::compute(table_rows& rows, std::size_t first_row) {
-    place_rows(workbook_, table_, rows, first_row);
+    place_rows(workbook_, table_, rows.count, rows.columns, first_row);
     for (std::size_t index = 0; index < columns_.size(); ++index) {
         // Only now is it known where [price] ends.
         run filled = parse(index);
-        filled.cells = cells_of(index, first_row, rows.count);
+        filled.cells = cells_of(index, first_row);
         const std::int32_t row_limit = workbook_.sheets[filled.cells.sheet].row_limit;
-        graph.add_run(filled, shift_formula(columns_[index].formula, filled.cells.first_row - 1, 0, row_limit));
+        graph.add_run(filled, shift_formula(columns_[index].text, filled.cells.first_row - 1, 0, row_limit));
     }
     graph.recalculate();
     for (std::size_t index = 0; index < columns_.size(); ++index) {
-        rows.columns.push_back(workbook_.view(cells_of(index, first_row, rows.count)));
+        rows.columns.push_back(workbook_.view(cells_of(index, first_row)));
     }
 }
 
@@ -108,10 +85,10 @@ void formula_columns::release_rows() {
 }
 
 std::string formula_columns::describe(const area& cells) const {
-    const area first = cells_of(0, 1, 1);
+    const area first = cells_of(0);
     const auto index = static_cast<std::size_t>(cells.first_column - first.first_column);
     if (cells.sheet != first.sheet || index >= columns_.size()) return {};
-    return fmt::format("{} = {}", columns_[index].name, columns_[index].formula);
+    return fmt::format("{} = {}", columns_[index].name, columns_[index].text);
 }
 
 }  // namespace filldown::cli

@@ -5,24 +5,21 @@
 #include <string>
 #include <vector>
 
+#include "filldown/formula.hpp"
 #include "io/table.hpp"
 #include "workbook/calculation.hpp"
 
 namespace filldown::cli {
 
-struct formula_column {
-    std::string name, formula;
-};
-
 /// Splits each "NAME=FORMULA". Throws usage_failure if one has no name.
-std::vector<formula_column> read_formula_columns(std::span<const std::string> typed);
+std::vector<named_formula> read_formula_columns(std::span<const std::string> typed);
 
 /// The last columns of one of a book's tables.
 class formula_columns {
 public:
     /// Adds the columns to the table, whose rows need not be there yet, nor those of the others. Throws usage_failure
     /// for a name that is taken, or a formula that is wrong.
-    formula_columns(book& workbook, std::size_t table, std::vector<formula_column> columns, dispatcher& engines);
+    formula_columns(book& workbook, std::size_t table, std::vector<named_formula> columns, dispatcher& engines);
 
     /// For each of a table's columns, whether a formula may read it.
     std::vector<bool> columns_read(std::size_t table) const;
@@ -40,14 +37,14 @@ public:
     calculation graph;
 
 private:
-    area cells_of(std::size_t index, std::size_t first_row, std::size_t rows) const;
+    area cells_of(std::size_t index, std::size_t first_row = 1) const;
+    /// As a run of its first cell.
     run parse(std::size_t index) const;
 
     book& workbook_;
     std::size_t table_;
-    std::vector<formula_column> columns_;
-    std::vector<area> reads_;
-    bool reads_anywhere_ = false, can_stream_ = true;
+    std::vector<named_formula> columns_;
+    bool can_stream_ = true;
 };
 
 }  // namespace filldown::cli

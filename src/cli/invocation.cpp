@@ -4,10 +4,10 @@
 
 #include <chrono>
 #include <limits>
-#include <random>
 
 #include "cli/terminal.hpp"
 #include "plan/evaluate_runs.hpp"
+#include "support/process.hpp"
 #include "value/calendar.hpp"
 #include "workbook/book.hpp"
 
@@ -72,8 +72,7 @@ const engine& invocation::engine() {
 
 void invocation::prepare(book_settings& settings) const {
     const std::optional<std::size_t> seed = given.number("seed", 0, std::numeric_limits<std::size_t>::max());
-    std::random_device random;
-    settings.seed = seed ? *seed : std::uniform_int_distribution<std::uint64_t>()(random);
+    settings.seed = seed ? *seed : fresh_seed();
     settings.now = local_time(date_system::from_1900);
 }
 

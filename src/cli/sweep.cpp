@@ -7,7 +7,7 @@
 #include "cli/open_workbook.hpp"
 #include "cli/summary.hpp"
 #include "cli/table_files.hpp"
-#include "io/csv/spaces.hpp"
+#include "support/stray_spaces.hpp"
 #include "sweep/model_sweep.hpp"
 #include "sweep/places.hpp"
 #include "value/collation.hpp"
@@ -71,14 +71,14 @@ private:
     std::vector<address> find_inputs() {
         for (const std::string& kept : call_.given.values("keep")) {
             const auto is_named = [&](const std::string& name) {
-                return equal_ignoring_case(kept, csv::trimmed(name));
+                return equal_ignoring_case(kept, without_stray_spaces(name));
             };
             if (std::ranges::none_of(source_->header(), is_named))
                 throw usage_failure(fmt::format("--keep: the scenarios have no column '{}'", kept));
         }
         std::vector<address> inputs;
         for (std::size_t column = 0; column < source_->header().size() && !samples_; ++column) {
-            const std::string_view typed = csv::trimmed(source_->header()[column]);
+            const std::string_view typed = without_stray_spaces(source_->header()[column]);
             if (std::ranges::any_of(call_.given.values("keep"),
                                     [&](const std::string& kept) { return equal_ignoring_case(kept, typed); }))
                 continue;

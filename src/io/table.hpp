@@ -12,8 +12,6 @@
 
 namespace filldown {
 
-class book;
-
 struct table_rows {
     std::size_t count = 0;
     /// One for each column of the table. A column that nobody wants may have no storage.
@@ -52,18 +50,5 @@ public:
     /// Without this, no file is created or changed.
     virtual void commit() = 0;
 };
-
-/// What formulas call a table's columns: the header without stray spaces, and with no name empty or used twice.
-std::vector<std::string> column_names(std::span<const std::string> header);
-
-/// Adds a sheet and a table, both called `name`, with the header in row 1. Until rows are placed, the table is as
-/// tall as any can be, so that formulas can be parsed to see what they read. Returns its index in `tables`.
-std::size_t add_table(book& workbook, const std::string& name, std::span<const std::string> header);
-
-/// Makes `rows` the table's only rows, from `first_row` of the sheet on, without copying. The table ends with them.
-void place_rows(book& workbook, std::size_t table, const table_rows& rows, std::size_t first_row = 1);
-
-/// Both of the above, for a whole file.
-std::size_t load_table(book& workbook, const std::string& name, table_source& source);
 
 }  // namespace filldown

@@ -32,10 +32,10 @@ libfilldown_la_SOURCES = \
 	src/libengine/api/column.cpp \
 	src/libengine/api/column_contents.hpp \
 	src/libengine/api/formula.cpp \
-	src/libengine/api/formula_reach.cpp \
-	src/libengine/api/formula_reach.hpp \
 	src/libengine/api/own_function.cpp \
 	src/libengine/api/own_function.hpp \
+	src/libengine/api/row_locality.cpp \
+	src/libengine/api/row_locality.hpp \
 	src/libengine/api/sweep.cpp \
 	src/libengine/api/text_sharer.hpp \
 	src/libengine/api/workbook.cpp \
@@ -339,6 +339,7 @@ libfilldown_la_SOURCES = \
 	src/libengine/support/process.cpp \
 	src/libengine/support/process.hpp \
 	src/libengine/support/scoped.hpp \
+	src/libengine/support/stray_spaces.hpp \
 	src/libengine/support/trimmed.hpp \
 	src/libengine/sweep/blocks.cpp \
 	src/libengine/sweep/blocks.hpp \
@@ -456,6 +457,8 @@ libfilldown_la_SOURCES = \
 	src/libengine/workbook/recalculation/task.hpp \
 	src/libengine/workbook/sheet_feed.cpp \
 	src/libengine/workbook/sheet_feed.hpp \
+	src/libengine/workbook/table_layout.cpp \
+	src/libengine/workbook/table_layout.hpp \
 	src/libengine/workbook/user_input.cpp \
 	src/libengine/workbook/user_input.hpp \
 	src/io/arrow/export.cpp \
@@ -485,7 +488,6 @@ libfilldown_la_SOURCES = \
 	src/io/csv/sink.hpp \
 	src/io/csv/source.cpp \
 	src/io/csv/source.hpp \
-	src/io/csv/spaces.hpp \
 	src/io/csv/text_builder.cpp \
 	src/io/csv/text_builder.hpp \
 	src/io/csv/text_input.cpp \
@@ -494,7 +496,6 @@ libfilldown_la_SOURCES = \
 	src/io/output_file.hpp \
 	src/io/stray_rows.cpp \
 	src/io/stray_rows.hpp \
-	src/io/table.cpp \
 	src/io/table.hpp \
 	src/io/xlsx/area_sweep.cpp \
 	src/io/xlsx/area_sweep.hpp \

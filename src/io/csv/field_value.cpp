@@ -9,7 +9,7 @@
 #include <optional>
 
 #include "io/csv/field_words.hpp"
-#include "io/csv/spaces.hpp"
+#include "support/stray_spaces.hpp"
 #include "value/conversion.hpp"
 #include "value/text_cursor.hpp"
 
@@ -217,7 +217,7 @@ std::optional<field_value> read_date(std::string_view typed, const spelling_rule
 }
 
 field_value read_other_field(std::string_view field, const spelling_rules& rules) {
-    const std::string_view text = trimmed(field);
+    const std::string_view text = without_stray_spaces(field);
     if (text.empty() || text.size() > longest_value) return text_value;
     if (const char initial = ascii_lower(text.front()); text.size() == (initial == 't' ? 4 : initial == 'f' ? 5 : 0)) {
         if (const auto boolean = text_to_boolean(text)) return {*boolean};

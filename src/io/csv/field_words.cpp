@@ -1,10 +1,10 @@
-// Every field of text passes the first two of these, so each begins with a test that nearly all of them fail.
+// `without_currency` and `may_begin_date` see every field of text, so they turn most away at a glance.
 #include "io/csv/field_words.hpp"
 
 #include <algorithm>
 #include <array>
 
-#include "io/csv/spaces.hpp"
+#include "support/stray_spaces.hpp"
 #include "value/text_cursor.hpp"
 
 namespace filldown::csv {
@@ -39,11 +39,11 @@ std::optional<std::string_view> without_currency(std::string_view text) {
         const std::string_view word = text.substr(0, end);
         if ((is_dollar ? std::ranges::count(dollars, word) : std::ranges::count(currencies, word)) == 0)
             return std::nullopt;
-        return trimmed(text.substr(is_dollar ? end + 1 : end));
+        return without_stray_spaces(text.substr(is_dollar ? end + 1 : end));
     }
     if (is_digit(text.back())) return std::nullopt;
     const std::size_t end = text.find_last_of("0123456789") + 1;
-    if (end == 0 || std::ranges::count(currencies, trimmed(text.substr(end))) == 0) return std::nullopt;
+    if (end == 0 || std::ranges::count(currencies, without_stray_spaces(text.substr(end))) == 0) return std::nullopt;
     return text.substr(0, end);
 }
 

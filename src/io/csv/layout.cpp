@@ -7,7 +7,7 @@
 
 #include "filldown/failure.hpp"
 #include "io/csv/field_value.hpp"
-#include "io/csv/spaces.hpp"
+#include "support/stray_spaces.hpp"
 #include "value/collation.hpp"
 
 namespace filldown::csv {
@@ -181,7 +181,7 @@ plain_row plain_row_of(record row) {
     plain_row fields;
     std::string scratch;
     for (std::size_t field = 0; field < row.size(); ++field) {
-        const std::string_view said = trimmed(unquote(row[field], scratch));
+        const std::string_view said = without_stray_spaces(unquote(row[field], scratch));
         const bool is_value = !said.empty() && !read_field(said, {}).value.is_text();
         fields.push_back({std::string(is_value ? "" : said), is_value});
     }

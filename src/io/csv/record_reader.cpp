@@ -8,8 +8,8 @@
 #include <utility>
 
 #include "filldown/failure.hpp"
-#include "io/csv/spaces.hpp"
 #include "support/parallel.hpp"
+#include "support/stray_spaces.hpp"
 
 namespace filldown::csv {
 namespace {

@@ -6,7 +6,7 @@
 #include <cstring>
 
 #include "io/csv/marks.hpp"
-#include "io/csv/spaces.hpp"
+#include "support/stray_spaces.hpp"
 
 namespace filldown::csv {
 namespace {
@@ -90,7 +90,8 @@ private:
 
     [[gnu::always_inline]] void end_record(std::size_t at) {
         const bool is_one_field = used_ == found_.firsts.back() + 1;
-        if (is_one_field && !rules_.keep_empty_lines && trimmed(text_.substr(found_.end, at - found_.end)).empty()) {
+        if (is_one_field && !rules_.keep_empty_lines &&
+            without_stray_spaces(text_.substr(found_.end, at - found_.end)).empty()) {
             --used_;
         } else {
             add_start(at + 1);
@@ -140,7 +141,7 @@ private:
 
 std::size_t record::reach() const {
     std::size_t count = size_;
-    while (count > 0 && trimmed((*this)[count - 1]).empty()) --count;
+    while (count > 0 && without_stray_spaces((*this)[count - 1]).empty()) --count;
     return count;
 }
 

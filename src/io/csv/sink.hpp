@@ -10,6 +10,10 @@
 #include "io/output_file.hpp"
 #include "io/table.hpp"
 
+namespace filldown {
+class book;
+}
+
 namespace filldown::csv {
 
 class source;

@@ -5,9 +5,10 @@
 
 #include "io/csv/shared_texts.hpp"
 #include "io/csv/short_number.hpp"
-#include "io/csv/spaces.hpp"
 #include "support/parallel.hpp"
+#include "support/stray_spaces.hpp"
 #include "value/collation.hpp"
+#include "workbook/table_layout.hpp"
 
 namespace filldown::csv {
 namespace {
@@ -44,7 +45,7 @@ source::source(const std::string& path, read_options options) : options_(std::mo
     for (const std::string& name : column_names(header())) {
         spellings_.emplace_back(reader_.name(), name, layout().separator, options_);
         is_text_.push_back(std::ranges::any_of(options_.text_columns, [&](const std::string& given) {
-            return equal_ignoring_case(trimmed(given), name);
+            return equal_ignoring_case(without_stray_spaces(given), name);
         }));
     }
 }
@@ -173,7 +174,8 @@ witness source::witness_at(const placed_piece& piece, std::size_t row, std::size
     const record_piece& records = *piece.records;
     const std::string_view before(records.text + records.begin, records[row].offset() - records.begin);
     std::string scratch;
-    return {std::string(trimmed(text_of(records[row][column], scratch))), piece.first_line + count_line_breaks(before)};
+    return {std::string(without_stray_spaces(text_of(records[row][column], scratch))),
+            piece.first_line + count_line_breaks(before)};
 }
 
 const witnesses& source::table_clues() const {

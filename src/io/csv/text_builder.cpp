@@ -34,7 +34,7 @@ bool is_signed_number(std::string_view text) {
 
 bool would_run(std::string_view text) {
     if (text.empty() || !may_run(text.front())) return false;
-    text = trimmed(text);
+    text = without_stray_spaces(text);
     if (text.size() < 2 || !may_run(text.front())) return false;
     if (text.front() == '=' || text.front() == '@') return true;
     return !is_signed_number(text) && !is_phone_number(text) && text.find_first_not_of('-') != text.npos;

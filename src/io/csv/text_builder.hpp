@@ -6,8 +6,8 @@
 #include <string_view>
 
 #include "io/csv/options.hpp"
-#include "io/csv/spaces.hpp"
 #include "support/memory.hpp"
+#include "support/stray_spaces.hpp"
 #include "value/text_pool.hpp"
 
 namespace filldown::csv {

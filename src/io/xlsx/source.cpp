@@ -13,6 +13,7 @@
 #include "support/nearest_name.hpp"
 #include "support/trimmed.hpp"
 #include "value/calendar.hpp"
+#include "workbook/table_layout.hpp"
 
 namespace filldown::xlsx {
 namespace {

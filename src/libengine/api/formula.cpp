@@ -6,16 +6,16 @@
 #include <mutex>
 
 #include "api/column_contents.hpp"
-#include "api/formula_reach.hpp"
+#include "api/row_locality.hpp"
+#include "engine/argument_checks.hpp"
 #include "engine/dispatcher.hpp"
 #include "filldown/failure.hpp"
-#include "io/table.hpp"
 #include "support/parallel.hpp"
 #include "support/process.hpp"
 #include "value/calendar.hpp"
-#include "value/collation.hpp"
 #include "workbook/calculation.hpp"
 #include "workbook/range_cache.hpp"
+#include "workbook/table_layout.hpp"
 
 namespace filldown {
 namespace {
@@ -36,14 +36,12 @@ used_columns fetch_columns(const lazy_table& input, const std::vector<bool>& is_
 
 bool is_kept(const column& given) { return given.held().values.storage->where() != buffer::residence::host; }
 
-bool overlaps(const named_column& given, std::span<const double> numbers) {
-    const slice& values = given.values.held().values;
-    if (is_kept(given.values)) return false;
-    const array_ref memory{nullptr, const_cast<void*>(values.storage->host()), values.storage->type(), values.offset,
-                           values.count};
-    const std::span<const std::byte> written = std::as_bytes(numbers);
-    return std::less()(memory.host_bytes(), written.data() + written.size()) &&
-           std::less()(written.data(), memory.host_bytes() + memory.size_in_bytes());
+bool overlaps(const column& given, std::span<double> numbers) {
+    if (is_kept(given)) return false;
+    const slice& values = given.held().values;
+    return arrays_overlap(
+        {nullptr, const_cast<void*>(values.storage->host()), values.storage->type(), values.offset, values.count},
+        {.host = numbers.data(), .count = numbers.size()});
 }
 
 /// Cells that were computed in a caller's array become plain numbers there, and are returned as they were.
@@ -94,18 +92,11 @@ struct formula::state {
     std::shared_ptr<book> lay_out(const std::vector<std::string>& names, std::size_t input_rows,
                                   const surroundings& around) const {
         const auto cells = std::make_shared<book>();
-        const auto add = [&](const std::string& name, std::vector<std::string> header, std::size_t rows,
-                             std::span<const named_formula> added) {
-            for (const named_formula& each : added) {
-                const auto is_same = [&](const std::string& taken) { return equal_ignoring_case(taken, each.name); };
-                if (!each.name.empty() && std::ranges::any_of(header, is_same))
-                    throw usage_failure(fmt::format("the table already has a column '{}'", each.name));
-                header.push_back(each.name);
-            }
-            place_rows(*cells, add_table(*cells, name, header), {.count = std::max<std::size_t>(rows, 1)});
-        };
-        add("Input", names, input_rows, columns);
-        for (const auto& [name, given] : around.tables) add(name, names_of(given), rows_of(given), {});
+        const std::size_t input = add_table(*cells, "Input", names);
+        for (const named_formula& each : columns) add_column(*cells, input, each.name);
+        place_rows(*cells, input, std::max<std::size_t>(input_rows, 1));
+        for (const auto& [name, given] : around.tables)
+            place_rows(*cells, add_table(*cells, name, names_of(given)), std::max<std::size_t>(rows_of(given), 1));
         return cells;
     }
 
@@ -122,7 +113,7 @@ struct formula::state {
         std::uint32_t last_text = 0;
         for (std::size_t index = 0; index < columns.size(); ++index) {
             parsed->formulas.push_back(parse_column(cells, index));
-            mark_columns_read(cells, {parsed->formulas.back(), cells_of(cells, index)}, parsed->is_read);
+            mark_columns_read(cells, 0, {parsed->formulas.back(), cells_of(cells, index)}, parsed->is_read);
             last_text = std::max(last_text, last_text_id(*parsed->formulas.back()));
         }
         for (std::uint32_t id = 1; id <= last_text; ++id)
@@ -135,10 +126,7 @@ struct formula::state {
             parse_formula(columns[index].text, cells, cells_of(cells, index).corner(), unknown_names::refuse));
     }
 
-    area cells_of(const book& cells, std::size_t index) const {
-        const area& whole = cells.tables[0].cells;
-        return whole.part(1, whole.columns() - columns.size() + index, whole.rows() - 1, 1);
-    }
+    area cells_of(const book& cells, std::size_t index) const { return added_cells(cells, 0, columns.size(), index); }
 
     /// `last` takes the last column's results, if it has storage.
     std::vector<column> evaluate(const lazy_table& input, const surroundings& around, const slice& last = {}) {
@@ -218,7 +206,7 @@ column formula::evaluate(const table& input, std::span<double> numbers, const su
             fmt::format("the table has {} rows, and the array for the results {}", rows_of(input), numbers.size()));
     }
     const auto is_overwritten = [&](const table& given) {
-        return std::ranges::any_of(given, [&](const named_column& each) { return overlaps(each, numbers); });
+        return std::ranges::any_of(given, [&](const named_column& each) { return overlaps(each.values, numbers); });
     };
     if (is_overwritten(input) || std::ranges::any_of(around.tables, is_overwritten, &named_table::columns)) {
         column result = evaluate(input, around);

@@ -6,6 +6,7 @@
 #include "functions/coercion.hpp"
 #include "functions/interpreter.hpp"
 #include "functions/random.hpp"
+#include "value/calendar.hpp"
 #include "value/collation.hpp"
 #include "workbook/book.hpp"
 
@@ -166,7 +167,7 @@ operand default_argument(const function& callee, std::size_t index) {
     return callee.defaults[index].is_blank() ? operand() : callee.defaults[index];
 }
 
-cell epoch_of(const book& source) { return source.settings.dates == date_system::from_1904 ? 1462 : 0; }
+cell epoch_of(const book& source) { return epoch_of(source.settings.dates); }
 
 cell apply_lane(const context& here, const function& callee, std::span<const cell> arguments) {
     return call_lane(here, callee, arguments, {});

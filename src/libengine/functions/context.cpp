@@ -6,18 +6,14 @@
 #include "functions/interpreter.hpp"
 #include "value/collation.hpp"
 #include "value/conversion.hpp"
+#include "value/unicode.hpp"
 #include "workbook/book.hpp"
 
 namespace filldown {
 namespace {
 
-bool is_too_long(std::string_view text) {
-    if (text.size() <= longest_text) return false;
-    // Each UTF-8 sequence is one UTF-16 unit, or two if it has four bytes.
-    const auto starts = std::ranges::count_if(text, [](unsigned char byte) { return (byte & 0xC0) != 0x80; });
-    const auto pairs = std::ranges::count_if(text, [](unsigned char byte) { return byte >= 0xF0; });
-    return static_cast<std::size_t>(starts + pairs) > longest_text;
-}
+/// No text has more units than bytes, so few need counting.
+bool is_too_long(std::string_view text) { return text.size() > longest_text && utf16_length(text) > longest_text; }
 
 }  // namespace
 

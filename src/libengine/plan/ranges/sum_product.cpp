@@ -2,6 +2,7 @@
 // row's own, as in SUMPRODUCT(($A$2:$A$9=A2)*$B$2:$B$9), becomes that row's test.
 #include <map>
 
+#include "plan/analysis.hpp"
 #include "plan/ranges/plans.hpp"
 #include "plan/ranges/range_argument.hpp"
 #include "plan/ranges/selection.hpp"
@@ -11,10 +12,6 @@ namespace filldown::plans {
 namespace {
 
 constexpr std::size_t most_fused_cells = 256;
-
-bool is_call_of(const expression& part, std::string_view name) {
-    return part.kind == expression_kind::call && part.callee->name == name;
-}
 
 /// Whether it is one value even in an array formula.
 bool is_one_value(const expression& part) {
@@ -32,7 +29,7 @@ std::optional<relation> relation_of(const expression& part, bool range_is_left) 
     constexpr std::string_view forwards[] = {"=", "<>", "<", "<=", ">", ">="},
                                backwards[] = {"=", "<>", ">", ">=", "<", "<="};
     for (std::size_t index = 0; index < std::size(forwards); ++index) {
-        if (is_call_of(part, (range_is_left ? forwards : backwards)[index])) return static_cast<relation>(index);
+        if (calls(part, (range_is_left ? forwards : backwards)[index])) return static_cast<relation>(index);
     }
     return std::nullopt;
 }
@@ -142,9 +139,9 @@ private:
 
     bool add_part(const expression& part) {
         if (add_column(part)) return true;
-        if (is_call_of(part, "*")) return add_part(part.operands[0]) && add_part(part.operands[1]);
-        if (is_call_of(part, "/")) return add_part(part.operands[0]) && add_column(part.operands[1]);
-        if (is_call_of(part, "negate")) return add_part(part.operands[0]);
+        if (calls(part, "*")) return add_part(part.operands[0]) && add_part(part.operands[1]);
+        if (calls(part, "/")) return add_part(part.operands[0]) && add_column(part.operands[1]);
+        if (calls(part, "negate")) return add_part(part.operands[0]);
         if (!relation_of(part, true)) return false;
         const bool range_is_left = is_one_value(part.operands[1]);
         const expression &cells = part.operands[range_is_left ? 0 : 1], &value = part.operands[range_is_left ? 1 : 0];
@@ -162,7 +159,7 @@ private:
     lazy product(const expression& part, leaf_function leaf) const {
         if (columns_.contains(&part) || comparisons_.contains(&part)) return leaf(part);
         lazy result = product(part.operands[0], leaf);
-        if (is_call_of(part, "negate")) return call(*part.callee, {result});
+        if (calls(part, "negate")) return call(*part.callee, {result});
         const function& times = &part == &call_ ? function_named("product of numbers") : *part.callee;
         for (std::size_t index = 1; index < part.operands.size(); ++index)
             result = call(times, {result, product(part.operands[index], leaf)});

@@ -1,10 +1,9 @@
-#include "api/formula_reach.hpp"
+#include "api/row_locality.hpp"
 
 #include <algorithm>
 
 #include "functions/function.hpp"
 #include "workbook/calculation.hpp"
-#include "workbook/graph/precedents.hpp"
 
 namespace filldown {
 namespace {
@@ -28,17 +27,6 @@ bool depends_on_position(const expression& part, bool is_seeded) {
 }
 
 }  // namespace
-
-void mark_columns_read(const book& cells, const run& formulas, std::vector<bool>& is_read) {
-    const dependencies needs = find_dependencies(*formulas.formula, cells);
-    if (needs.reads_anywhere) is_read.assign(is_read.size(), true);
-    for (const precedent& each : needs.precedents) {
-        const area read = cells.resolve(each.target, formulas.cells.corner());
-        if (read.sheet != formulas.cells.sheet) continue;
-        const std::size_t end = std::min<std::size_t>(read.last_column + 1, is_read.size());
-        for (std::size_t column = read.first_column; column < end; ++column) is_read[column] = true;
-    }
-}
 
 bool is_row_local(const book& cells, const run& formulas, bool is_seeded) {
     return reads_only_own_row(cells, formulas) &&

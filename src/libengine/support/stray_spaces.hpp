@@ -1,16 +1,16 @@
-// The spaces that stray into fields.
+// The spaces that stray into fields and names, no-break spaces among them.
 #pragma once
 
 #include <cstddef>
 #include <string_view>
 
-namespace filldown::csv {
+namespace filldown {
 
 inline constexpr std::string_view no_break_space = "\u00A0";
 
 constexpr bool is_space(char byte) { return byte == ' ' || byte == '\t' || byte == '\n' || byte == '\r'; }
 
-constexpr std::string_view trimmed(std::string_view text) {
+constexpr std::string_view without_stray_spaces(std::string_view text) {
     while (!text.empty() && (is_space(text.front()) || text.starts_with(no_break_space))) {
         text.remove_prefix(is_space(text.front()) ? 1 : no_break_space.size());
     }
@@ -20,4 +20,4 @@ constexpr std::string_view trimmed(std::string_view text) {
     return text;
 }
 
-}  // namespace filldown::csv
+}  // namespace filldown

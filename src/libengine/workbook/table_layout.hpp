@@ -1,0 +1,38 @@
+// Lays a table out in a book, as a sheet of its own with columns for formulas at its right.
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "formula/address.hpp"
+#include "value/buffer.hpp"
+
+namespace filldown {
+
+class book;
+struct run;
+
+/// What formulas call a table's columns: the header without stray spaces, and with no name empty or used twice.
+std::vector<std::string> column_names(std::span<const std::string> header);
+
+/// Adds a sheet and a table, both called `name`, with the header in row 1. Until rows are placed, the table is as
+/// tall as any can be, so that formulas can be parsed to see what they read. Returns its index in `tables`.
+std::size_t add_table(book& workbook, const std::string& name, std::span<const std::string> header);
+
+/// Widens a table before its rows are placed. Throws usage_failure for a name that it has already.
+void add_column(book& workbook, std::size_t table, std::string_view name);
+
+/// Makes these the table's only rows, from `first_row` of the sheet on, without copying. The table ends with them. A
+/// column that is left out, or that has no storage, is blank.
+void place_rows(book& workbook, std::size_t table, std::size_t rows, std::span<const slice> columns = {},
+                std::size_t first_row = 1);
+
+/// Column `index` of the `added` last ones, from `first_row` of the sheet to the table's end.
+area added_cells(const book& workbook, std::size_t table, std::size_t added, std::size_t index,
+                 std::size_t first_row = 1);
+
+/// Sets the entry of each of a table's first columns that the run may read.
+void mark_columns_read(const book& workbook, std::size_t table, const run& formulas, std::vector<bool>& is_read);
+
+}  // namespace filldown
