@@ -300,8 +300,8 @@ TEST_CASE("order statistics") {
                  "LARGE($I$2:$I$N,B2)", "SMALL($C$2:$D$N,G2)", "PERCENTILE.EXC($C$2:$C$N,I2-0.1)",
                  "QUARTILE($I$2:$I$N,A2)", "PERCENTRANK($D$2:$D$N,C2/10,D2)", "PERCENTRANK.EXC($I$2:$I$N,I2)"});
     check_plans({16, 17, 600}, "wavelet",
-                {"MEDIAN(B2:B18)", "RANK.AVG(D2,$D$2:D2)", "PERCENTILE(I2:$I$N,0.3)", "PERCENTRANK(C2:D40,B2)",
-                 "LARGE($G$2:G2,D2)"});
+                {"MEDIAN(B2:B18)", "RANK(C2,C500:C520)", "SMALL(I300:I330,D2)", "RANK.AVG(D2,$D$2:D2)",
+                 "PERCENTILE(I2:$I$N,0.3)", "PERCENTRANK(C2:D40,B2)", "LARGE($G$2:G2,D2)"});
 }
 
 TEST_CASE("a lone cell finds the same with its indexes as by scanning") {
