@@ -81,7 +81,7 @@ TEST_CASE("lookups, aggregates and text keys stay in lanes") {
           "=LOOKUP(A1,K1:K3,M1:M3)", "=SUM(C1:C40,A2,A1+1)/COUNT(A1:C40)", "=STDEV(C1:C9)+MAX(C:C)",
           "=SUMPRODUCT(C1:C3*(K1:K3>A1),M1:M3)", "=AND(A2,A1>1)", "=SUBTOTAL(109,C1:C40)", "=VLOOKUP(2.5,K1:N3,4)",
           "=LET(x,A1*2,IFERROR(x/A2,-x))", "=INDEX(C1:C40,7)+SUM(OFFSET(C1,K1,0,3))", "=SUM(IF(A1>1,C1:C3,K1:K3))",
-          "=CHOOSE(A1,\"one\",A2,3)"}) {
+          "=CHOOSE(A1,\"one\",A2,3)", "=SUMPRODUCT(A2,A1)"}) {
         CHECK_THAT(check_formula(formula), !names_a_culprit);
     }
 }

@@ -69,6 +69,12 @@ std::optional<term> traced_fold::sum_of_products(std::span<term_matrix> factors)
         return each.rows == factors[0].rows && each.columns == factors[0].columns;
     };
     if (!std::ranges::all_of(factors, is_alike)) return std::nullopt;
+    // A factor of one cell has to be no text.
+    for (term_matrix& factor : factors) {
+        if (factor.cells.size() != 1 || !terms_.types(factor.cells[0]).has(value_type::text)) continue;
+        const term is_text = apply(function_named("ISTEXT"), {factor.cells[0]});
+        factor.cells[0] = apply(function_named("IF"), {is_text, terms_.constant(error_code::value), factor.cells[0]});
+    }
     for_each(factors.first(1), [&](term& product, std::size_t index) {
         for (const term_matrix& factor : factors.subspan(1)) {
             const bool is_plain = (terms_.types(product) | terms_.types(factor.cells[index])).within(number_or_error);
