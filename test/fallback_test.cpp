@@ -81,6 +81,17 @@ TEST_CASE("auto buys a device's start only once it would have paid") {
     slow_to_compile.compile_seconds = 2;
     CHECK_FALSE(cost_model().weigh(slow_to_compile, 2, false).use_device);
 
+    // A job that saves too little in all is not begun on the CPU and then moved.
+    cost_model tiles;
+    for (std::size_t left = 8; left > 0; --left) {
+        const workload rest{.rows = left << 20,
+                            .cpu_nanoseconds_per_row = 60,
+                            .shape = 4,
+                            .compile_seconds = 0.5,
+                            .rows_to_come = (left - 1) << 20};
+        CHECK_FALSE(tiles.weigh(rest, 1, false).use_device);
+    }
+
     const workload brief{.rows = 1'000'000, .cpu_nanoseconds_per_row = 80, .shape = 3, .compile_seconds = 0.06};
     CHECK_FALSE(costs.is_worth_weighing(brief, 2));
     CHECK(costs.is_worth_weighing(brief, 2));

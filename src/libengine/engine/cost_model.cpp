@@ -40,9 +40,12 @@ verdict cost_model::weigh(const workload& work, std::size_t threads, bool device
                                         : "cpu, which is faster for so little work"};
 
     if (saved_by_compiling_.size() > most_shapes_kept) saved_by_compiling_.clear();
-    const double compiling = work.compile_seconds;
-    const bool pays_for_kernel = (saved_by_compiling_[work.shape] += on_cpu - on_device) >= compiling;
-    const bool pays_for_start = (saved_by_starting_ += on_cpu - on_device) >= start_seconds + compiling;
+    const double saved = on_cpu - on_device, saved_later = saved * static_cast<double>(work.rows_to_come) / rows;
+    const auto pays = [&](double& so_far, double price) {
+        return (so_far += saved - saved_later) + saved_later >= price;
+    };
+    const bool pays_for_kernel = pays(saved_by_compiling_[work.shape], work.compile_seconds);
+    const bool pays_for_start = pays(saved_by_starting_, start_seconds + work.compile_seconds);
     if (!device_is_running && !pays_for_start) return {false, "cpu, which is faster than starting a device"};
     if (!pays_for_kernel) return {false, "cpu, which is faster than compiling a kernel"};
     return {true, "vulkan, which is faster with its copies counted"};

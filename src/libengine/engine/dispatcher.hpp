@@ -23,12 +23,14 @@ struct workload {
     /// The hash of a kernel that has to be compiled before its first use, or 0.
     std::uint64_t shape = 0;
     double compile_seconds = 0;
+    /// Of `rows`, those that are left for later calls, which describe them again.
+    std::size_t rows_to_come = 0;
 };
 
 struct engine_choice {
     engine_pointer engine;
     bool is_cpu;
-    /// "vulkan, as asked", "cpu: faster than starting a device".
+    /// "vulkan, as asked", "cpu, which is faster than starting a device".
     std::string_view account;
 
     compute_engine* operator->() const { return engine.get(); }

@@ -43,8 +43,8 @@ workload roughly(const lane_program& program, std::size_t rows) {
 
 }  // namespace
 
-engine_choice choose_engine(const lane_program& program, std::uint64_t usual_work, std::uint64_t shape,
-                            double compile_seconds, std::size_t rows, dispatcher& engines) {
+engine_choice choose_engine(const lane_program& program, std::uint64_t usual_work, workload described,
+                            dispatcher& engines) {
     std::vector<slice> inputs;
     std::size_t bytes_per_row = 0, bytes_to_host = 0;
     for (const auto& [values, use] : program.arrays) {
@@ -52,19 +52,16 @@ engine_choice choose_engine(const lane_program& program, std::uint64_t usual_wor
         bytes_per_row += size;
         if (use != array_use::store) inputs.push_back(values);
         if (use == array_use::store && values.storage->where() != buffer::residence::device)
-            bytes_to_host += rows * size;
+            bytes_to_host += described.rows * size;
     }
     const auto work = static_cast<double>(usual_work), bytes = static_cast<double>(bytes_per_row);
-    return engines.choose({
-        .rows = rows,
-        .cpu_nanoseconds_per_row = std::max(work * cpu_nanoseconds_per_primitive, bytes * cpu_nanoseconds_per_byte),
-        .device_nanoseconds_per_row =
-            std::max(work * device_nanoseconds_per_primitive, bytes * device_nanoseconds_per_byte),
-        .inputs = inputs,
-        .bytes_to_host = bytes_to_host,
-        .shape = shape,
-        .compile_seconds = compile_seconds,
-    });
+    described.cpu_nanoseconds_per_row =
+        std::max(work * cpu_nanoseconds_per_primitive, bytes * cpu_nanoseconds_per_byte);
+    described.device_nanoseconds_per_row =
+        std::max(work * device_nanoseconds_per_primitive, bytes * device_nanoseconds_per_byte);
+    described.inputs = inputs;
+    described.bytes_to_host = bytes_to_host;
+    return engines.choose(described);
 }
 
 engine_choice execute(const lane_program& program, std::size_t rows, dispatcher& engines) {
@@ -74,8 +71,9 @@ engine_choice execute(const lane_program& program, std::size_t rows, dispatcher&
                                               : engines.cpu();
     if (!chosen) {
         lowered = lower(program);
-        chosen =
-            choose_engine(program, lowered->usual_work, lowered->shape_hash[0], fused_compile_seconds, rows, engines);
+        chosen = choose_engine(
+            program, lowered->usual_work,
+            {.rows = rows, .shape = lowered->shape_hash[0], .compile_seconds = fused_compile_seconds}, engines);
     }
     execute_on(*chosen, program, lowered.get(), rows);
     return *chosen;

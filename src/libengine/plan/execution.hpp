@@ -12,9 +12,9 @@ struct lowered_program;
 engine_choice execute(const lane_program& program, std::size_t rows, dispatcher& engines);
 
 // The two halves of that, for a kernel that is not the program's own.
-/// `usual_work` is how many primitives a row usually executes, and `shape` the hash of what would have to be compiled.
-engine_choice choose_engine(const lane_program& program, std::uint64_t usual_work, std::uint64_t shape,
-                            double compile_seconds, std::size_t rows, dispatcher& engines);
+/// `usual_work` is how many primitives a row usually executes, and `described` has the rows and the kernel.
+engine_choice choose_engine(const lane_program& program, std::uint64_t usual_work, workload described,
+                            dispatcher& engines);
 /// `lowered` may be null for the CPU.
 void execute_on(const engine_choice& chosen, const lane_program& program, const lowered_program* lowered,
                 std::size_t rows);

@@ -235,10 +235,13 @@ engine_choice staged_model::run(stage& next, std::size_t rows, std::size_t rows_
     const lane_program& program = next.program;
     if (program.steps.size() <= most_steps_unrolled) return execute(program, rows, engines_);
     const bool may_use_device = program.arrays.size() <= most_arrays_on_device && engines_.considers_device(rows);
-    const std::uint64_t shape = std::bit_cast<std::uint64_t>(&next);
-    engine_choice chosen = may_use_device ? choose_engine(program, program.steps.size() * usual_primitives_per_step,
-                                                          shape, rolled_compile_seconds, rows_left, engines_)
-                                          : engines_.cpu();
+    const workload described{.rows = rows_left,
+                             .shape = std::bit_cast<std::uint64_t>(&next),
+                             .compile_seconds = rolled_compile_seconds,
+                             .rows_to_come = rows_left - rows};
+    engine_choice chosen =
+        may_use_device ? choose_engine(program, program.steps.size() * usual_primitives_per_step, described, engines_)
+                       : engines_.cpu();
     if (chosen.is_cpu) {
         execute_on(chosen, program, nullptr, rows);
     } else {
