@@ -60,16 +60,10 @@ constexpr translation translations[] = {
     {opcode::reinterpret, bits, 1, real, spv::OpBitcast},
 };
 
-bool has_subgroup_arithmetic(const VkPhysicalDeviceVulkan11Properties& offered) {
-    return offered.subgroupSupportedOperations & VK_SUBGROUP_FEATURE_ARITHMETIC_BIT;
-}
-
 class emitter {
 public:
-    emitter(std::span<const array_binding> arrays, const parameter_layout& layout, const physical_device& target)
-        : arrays_(arrays),
-          layout_(layout),
-          memory_(code_, types_, layout, has_subgroup_arithmetic(target.properties_1_1)) {
+    emitter(std::span<const array_binding> arrays, const parameter_layout& layout)
+        : arrays_(arrays), layout_(layout), memory_(code_, types_, layout) {
         code_.set_mode(spv::ExecutionModeLocalSize, {rows_per_group, 1, 1});
     }
 
@@ -316,8 +310,8 @@ private:
 }  // namespace
 
 spirv_words emit_kernel(std::span<const instruction> program, std::span<const array_binding> arrays,
-                        const parameter_layout& layout, const physical_device& target) {
-    return emitter(arrays, layout, target).emit(program);
+                        const parameter_layout& layout) {
+    return emitter(arrays, layout).emit(program);
 }
 
 }  // namespace filldown::vulkan

@@ -6,7 +6,6 @@
 #include "filldown/primitives.hpp"
 #include "modules/vulkan/fused/parameters.hpp"
 #include "modules/vulkan/fused/spirv_builder.hpp"
-#include "modules/vulkan/physical_device.hpp"
 
 namespace filldown::vulkan {
 
@@ -15,6 +14,6 @@ inline constexpr std::uint32_t rows_per_group = 128;
 
 /// Throws `invalid_argument` for a malformed program, which must never reach a driver.
 spirv_words emit_kernel(std::span<const instruction> program, std::span<const array_binding> arrays,
-                        const parameter_layout& layout, const physical_device& target);
+                        const parameter_layout& layout);
 
 }  // namespace filldown::vulkan

@@ -77,7 +77,7 @@ fused_kernel::fused_kernel(context& gpu, const evaluation& work) {
     if (guards_loops) append_loop_guard(program, work.array_count);
 
     parameters = lay_out(program, work.array_count, gpu.physical());
-    const spirv_words spirv = emit_kernel(program, {work.arrays, work.array_count}, parameters, gpu.physical());
+    const spirv_words spirv = emit_kernel(program, {work.arrays, work.array_count}, parameters);
     if (!gpu.options.dump_folder.empty()) dump(spirv, gpu.options.dump_folder);
 
     const descriptor_slot slot{

@@ -14,12 +14,11 @@ scalar_types::scalar_types(spirv_builder& code)
     code.need(spv::CapabilityFloat64);
 }
 
-kernel_memory::kernel_memory(spirv_builder& code, const scalar_types& types, const parameter_layout& layout,
-                             bool subgroup_arithmetic)
+kernel_memory::kernel_memory(spirv_builder& code, const scalar_types& types, const parameter_layout& layout)
     : code_(code),
       types_(types),
       flag_stride_(layout.flag_stride()),
-      subgroup_arithmetic_(subgroup_arithmetic),
+
       parameter_storage_(layout.uniform ? spv::StorageClassUniform : spv::StorageClassStorageBuffer) {
     const spirv_id pair = code.type(spv::OpTypeVector, {types.uint64, 2});
     const spirv_id pairs = code.type(spv::OpTypeArray, {pair, small_number(layout.word_count() / 2)});
@@ -87,27 +86,16 @@ spirv_id kernel_memory::widen_float32(spirv_id bits) {
     return with(spv::OpBitwiseOr, unsigned_result, sign);
 }
 
-/// One invocation acts for its subgroup, and does not wait for the atomic's result.
+/// A whole workgroup has one address, so drivers join its atomics. Doing that here, with subgroup operations, costs
+/// registers, and slowed a large sweep by a third.
 void kernel_memory::raise(spirv_id workgroup, std::size_t flag, spirv_id bits) {
     const spirv_id copy = code_.value(spv::OpUMod, types_.uint64, {workgroup, number(flag_copies)});
     const spirv_id first = code_.value(spv::OpIMul, types_.uint64, {copy, number(flag_stride_)});
     const spirv_id index = code_.value(spv::OpIAdd, types_.uint64, {first, number(flag)});
     const spirv_id pointer = pointer_to(parameter(flags_parameter), index, element_type::uint32, true);
-    const auto set = [&](spirv_id raised) {
-        code_.value(spv::OpAtomicOr, types_.uint32,
-                    {pointer, small_number(spv::ScopeDevice), small_number(spv::MemorySemanticsMaskNone), raised});
-    };
-
-    const spirv_id own = code_.value(spv::OpUConvert, types_.uint32, {bits});
-    if (!subgroup_arithmetic_) return set(own);
-    code_.need(spv::CapabilityGroupNonUniform);
-    code_.need(spv::CapabilityGroupNonUniformArithmetic);
-    const spirv_id subgroup = small_number(spv::ScopeSubgroup);
-    const spirv_id all =
-        code_.value(spv::OpGroupNonUniformBitwiseOr, types_.uint32, {subgroup, spv::GroupOperationReduce, own});
-    const auto elected = code_.begin_if(code_.value(spv::OpGroupNonUniformElect, types_.boolean, {subgroup}));
-    set(all);
-    code_.end_if(elected);
+    code_.value(spv::OpAtomicOr, types_.uint32,
+                {pointer, small_number(spv::ScopeDevice), small_number(spv::MemorySemanticsMaskNone),
+                 code_.value(spv::OpUConvert, types_.uint32, {bits})});
 }
 
 }  // namespace filldown::vulkan

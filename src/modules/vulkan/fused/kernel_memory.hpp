@@ -16,8 +16,7 @@ struct scalar_types {
 /// Addresses, indices and elements are all uint64 values.
 class kernel_memory {
 public:
-    kernel_memory(spirv_builder& code, const scalar_types& types, const parameter_layout& layout,
-                  bool subgroup_arithmetic);
+    kernel_memory(spirv_builder& code, const scalar_types& types, const parameter_layout& layout);
 
     spirv_id parameter(std::size_t index);
     spirv_id load(spirv_id address, spirv_id index, element_type type, bool writable);
@@ -36,7 +35,6 @@ private:
     spirv_builder& code_;
     const scalar_types& types_;
     std::size_t flag_stride_;
-    bool subgroup_arithmetic_;
     spv::StorageClass parameter_storage_;
     spirv_id parameters_;
 };
