@@ -61,11 +61,6 @@ operand call_once(context& here, const function& callee, std::span<const operand
     return callee.host(here, padded);
 }
 
-bool is_many_values(const context& here, const operand& given) {
-    if (const area* cells = given.as_area()) return here.mode == range_mode::array && !cells->is_single();
-    return given.as_matrix() != nullptr;
-}
-
 /// Applies a function to each cell of the arrays that it is given for single values.
 class elementwise {
 public:
@@ -73,7 +68,7 @@ public:
         : here_(here), callee_(callee), arguments_(arguments.begin(), arguments.end()) {
         for (std::size_t index = 0; index < arguments.size(); ++index) {
             if (!takes_one_value(callee.parameter_at(index))) continue;
-            if (is_many_values(here, arguments[index])) {
+            if (!is_one_value(here, arguments[index])) {
                 const grid cells = here.read(arguments[index]);
                 arrays_.push_back({index, cells});
                 rows_ = std::max(rows_, cells.rows());
@@ -175,7 +170,7 @@ cell apply_lane(const context& here, const function& callee, std::span<const cel
 
 operand apply(context& here, const function& callee, std::span<const operand> arguments) {
     for (std::size_t index = 0; index < arguments.size(); ++index) {
-        if (is_many_values(here, arguments[index]) && takes_one_value(callee.parameter_at(index))) {
+        if (!is_one_value(here, arguments[index]) && takes_one_value(callee.parameter_at(index))) {
             return elementwise(here, callee, arguments).evaluate();
         }
     }

@@ -93,7 +93,8 @@ struct function {
     std::uint32_t (*record)(const recorded_call&) = nullptr;
 
     run_plan plan = nullptr;
-    /// The embedding program's own function, which `host` and `plan` find through the call.
+    /// For a `host` or a `plan` that serves several rows, such as an embedding program's: they find it through the
+    /// call.
     const void* user_data = nullptr;
 
     // Filled in by the table.

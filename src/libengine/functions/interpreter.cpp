@@ -84,11 +84,6 @@ operand evaluate_body(context& here, const expression& body, std::shared_ptr<con
     return result.is_omitted() ? cell() : result;
 }
 
-bool is_one_value(const context& here, const operand& given) {
-    if (const area* cells = given.as_area()) return cells->is_single() || here.mode == range_mode::intersect;
-    return given.as_matrix() == nullptr;
-}
-
 [[gnu::noinline]] operand evaluate_call(context& here, const expression& call) {
     const function& callee = *call.callee;
     const scoped nesting(here.current.nesting, here.current.nesting + 1);

@@ -62,4 +62,10 @@ inline cell error_in(const operand& given, error_code otherwise = error_code::va
 /// The next number in [0, 1) for the host function that is being called.
 double draw_random(context& here);
 
+/// Whether a function of single values takes it as one, rather than being applied to each of its cells.
+inline bool is_one_value(const context& here, const operand& given) {
+    if (const area* cells = given.as_area()) return cells->is_single() || here.mode == range_mode::intersect;
+    return given.as_matrix() == nullptr;
+}
+
 }  // namespace filldown

@@ -73,27 +73,22 @@ real uniform(real stream, real row, real scenario) {
     return real_from_bits(bits >> 12 | bits_of(1.0)) - (1 - 0x1p-53);
 }
 
-template <auto Body>
-constexpr function step(std::string_view name, result_kind result) {
-    return lane<Body>(name, "", "").giving(result).with(trait::internal);
-}
-
 constexpr function rows[] = {
-    keeping_numbers(step<from_float>("from float", result_kind::number)),
-    step<from_integer>("from integer", result_kind::number),
-    step<as_integer>("as integer", result_kind::number),
-    keeping_numbers(step<shown>("shown", result_kind::any_value)),
-    keeping_numbers(step<as_strict_number>("as strict number", result_kind::number)),
-    step<as_logical>("as logical", result_kind::boolean),
-    keeping_numbers(step<text_as_number>("text as number", result_kind::number)),
-    keeping_numbers(step<text_as_strict_number>("text as strict number", result_kind::number)),
-    step<text_as_logical>("text as logical", result_kind::boolean),
-    keeping_numbers(step<text_as_key>("text as key", result_kind::any_value)),
-    keeping_numbers(step<shift_text>("shift text", result_kind::any_value)),
-    step<gather<std::uint64_t, from_cell>>("gather cell", result_kind::any_value),
-    step<gather<std::uint64_t, from_float>>("gather float", result_kind::any_value),
-    step<gather<std::uint32_t, from_integer>>("gather integer", result_kind::any_value),
-    step<uniform>("uniform", result_kind::number),
+    keeping_numbers(building_block<from_float>("from float").giving(result_kind::number)),
+    building_block<from_integer>("from integer").giving(result_kind::number),
+    building_block<as_integer>("as integer").giving(result_kind::number),
+    keeping_numbers(building_block<shown>("shown").giving(result_kind::any_value)),
+    keeping_numbers(building_block<as_strict_number>("as strict number").giving(result_kind::number)),
+    building_block<as_logical>("as logical").giving(result_kind::boolean),
+    keeping_numbers(building_block<text_as_number>("text as number").giving(result_kind::number)),
+    keeping_numbers(building_block<text_as_strict_number>("text as strict number").giving(result_kind::number)),
+    building_block<text_as_logical>("text as logical").giving(result_kind::boolean),
+    keeping_numbers(building_block<text_as_key>("text as key").giving(result_kind::any_value)),
+    keeping_numbers(building_block<shift_text>("shift text").giving(result_kind::any_value)),
+    building_block<gather<std::uint64_t, from_cell>>("gather cell").giving(result_kind::any_value),
+    building_block<gather<std::uint64_t, from_float>>("gather float").giving(result_kind::any_value),
+    building_block<gather<std::uint32_t, from_integer>>("gather integer").giving(result_kind::any_value),
+    building_block<uniform>("uniform").giving(result_kind::number),
 };
 const function_family family("Operators", rows);
 

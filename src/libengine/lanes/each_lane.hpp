@@ -1,6 +1,6 @@
 // Compiles a source file once for each kind of lane: the recorder, each SIMD instruction set, and the scalar.
 //
-//     #define FILLDOWN_LANE_SOURCE "functions/financial.cpp"
+//     #define FILLDOWN_LANE_SOURCE "functions/financial/depreciation.cpp"
 //     #include "lanes/each_lane.hpp"
 //     #include "lanes/maths-inl.hpp"
 //

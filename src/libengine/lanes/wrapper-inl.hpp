@@ -73,4 +73,10 @@ constexpr function lane(std::string_view name, std::string_view signature, std::
     return row;
 }
 
+/// The row of a function that only plans and programs call.
+template <auto Body>
+constexpr function building_block(std::string_view name) {
+    return lane<Body>(name, "", "").with(trait::internal);
+}
+
 FILLDOWN_LANES_END

@@ -74,7 +74,7 @@ public:
     /// depends on the cells that are still being computed.
     virtual std::optional<slice> materialize(term value, element_type type = element_type::cell) = 0;
 
-    /// The run's own cells, if the call is its whole formula . A plan may write its results
+    /// The run's own cells, if the call is its whole formula. A plan may write its results
     /// there, none of them blank, and return a `load` of them; that saves a copy.
     virtual std::optional<slice> destination(const expression& call) = 0;
 

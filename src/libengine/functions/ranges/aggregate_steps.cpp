@@ -47,33 +47,28 @@ word verdict(word state, mask holds) {
 word is_not_zero(word state, word /*count*/) { return verdict(state, state != 0); }
 word is_odd_total(word state, word /*count*/) { return verdict(state, (to_integer(real_from_bits(state)) & 1) != 0); }
 
-template <auto Body>
-constexpr function step(std::string_view name, result_kind result = result_kind::any_value) {
-    return lane<Body>(name, "", "").giving(result).with(trait::internal);
-}
-
 constexpr function rows[] = {
-    step<sum_step>("sum step"),
-    step<product_step>("product step"),
-    step<squared_distance_step>("squared distance step"),
-    step<minimum_step>("minimum step"),
-    step<maximum_step>("maximum step"),
-    step<count_step>("count step", result_kind::number),
-    step<last_step>("last step"),
+    building_block<sum_step>("sum step").giving(result_kind::any_value),
+    building_block<product_step>("product step").giving(result_kind::any_value),
+    building_block<squared_distance_step>("squared distance step").giving(result_kind::any_value),
+    building_block<minimum_step>("minimum step").giving(result_kind::any_value),
+    building_block<maximum_step>("maximum step").giving(result_kind::any_value),
+    building_block<count_step>("count step").giving(result_kind::number),
+    building_block<last_step>("last step").giving(result_kind::any_value),
 
-    step<square>("square"),
-    step<one_unless_blank>("one unless blank"),
-    step<any_as_number>("any as number"),
-    step<truth_as_number>("truth as number"),
-    step<product_of_numbers>("product of numbers"),
+    building_block<square>("square").giving(result_kind::any_value),
+    building_block<one_unless_blank>("one unless blank").giving(result_kind::any_value),
+    building_block<any_as_number>("any as number").giving(result_kind::any_value),
+    building_block<truth_as_number>("truth as number").giving(result_kind::any_value),
+    building_block<product_of_numbers>("product of numbers").giving(result_kind::any_value),
 
-    step<state_or_zero>("state or zero", result_kind::number),
-    step<snapped_sum>("snapped sum", result_kind::number),
-    step<the_count>("the count", result_kind::number),
-    step<mean>("mean", result_kind::number),
-    step<root_of_mean>("root of mean", result_kind::number),
-    step<is_not_zero>("is not zero", result_kind::boolean),
-    step<is_odd_total>("is odd total", result_kind::boolean),
+    building_block<state_or_zero>("state or zero").giving(result_kind::number),
+    building_block<snapped_sum>("snapped sum").giving(result_kind::number),
+    building_block<the_count>("the count").giving(result_kind::number),
+    building_block<mean>("mean").giving(result_kind::number),
+    building_block<root_of_mean>("root of mean").giving(result_kind::number),
+    building_block<is_not_zero>("is not zero").giving(result_kind::boolean),
+    building_block<is_odd_total>("is odd total").giving(result_kind::boolean),
 };
 const function_family family("Operators", rows);
 

@@ -41,25 +41,20 @@ word percent_rank(real count, real number, real below, word lower, word upper, m
 
 real digits_kept(real significance) { return require(significance >= 1, floor(significance)); }
 
-template <auto Body>
-constexpr function step(std::string_view name) {
-    return lane<Body>(name, "", "").giving(result_kind::number).with(trait::internal);
-}
-
 constexpr function rows[] = {
-    step<place_of_smallest>("place of smallest"),
-    step<place_of_largest>("place of largest"),
-    step<place_of_percentile>("place of percentile"),
-    step<fraction_of_quartile>("fraction of quartile"),
-    step<place_below>("place below"),
-    step<place_above>("place above"),
-    step<interpolated>("interpolated"),
-    step<midpoint>("midpoint"),
-    step<place_of_ranked>("place of ranked"),
-    step<rank_from>("rank from"),
-    step<average_rank>("average rank"),
-    step<percent_rank>("percent rank"),
-    step<digits_kept>("digits kept"),
+    building_block<place_of_smallest>("place of smallest").giving(result_kind::number),
+    building_block<place_of_largest>("place of largest").giving(result_kind::number),
+    building_block<place_of_percentile>("place of percentile").giving(result_kind::number),
+    building_block<fraction_of_quartile>("fraction of quartile").giving(result_kind::number),
+    building_block<place_below>("place below").giving(result_kind::number),
+    building_block<place_above>("place above").giving(result_kind::number),
+    building_block<interpolated>("interpolated").giving(result_kind::number),
+    building_block<midpoint>("midpoint").giving(result_kind::number),
+    building_block<place_of_ranked>("place of ranked").giving(result_kind::number),
+    building_block<rank_from>("rank from").giving(result_kind::number),
+    building_block<average_rank>("average rank").giving(result_kind::number),
+    building_block<percent_rank>("percent rank").giving(result_kind::number),
+    building_block<digits_kept>("digits kept").giving(result_kind::number),
 };
 const function_family family("Operators", rows);
 

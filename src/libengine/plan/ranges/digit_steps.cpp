@@ -46,19 +46,14 @@ real sticky_remainder(real added, real high, real low) {
     return real_from_bits(select((rest.low != 0) & ((bits & 1) == 0), nudged, bits));
 }
 
-template <auto Body>
-constexpr function step(std::string_view name) {
-    return lane<Body>(name, "", "").with(trait::internal);
-}
-
 constexpr function rows[] = {
-    step<bias_and_highest_bit>("bias and highest bit"),
-    step<bias_less_lowest_bit>("bias less lowest bit"),
-    step<digit>("digit"),
-    step<digit_of_square>("digit of square"),
-    step<carry_from>("carry from"),
-    step<less_product>("less product"),
-    step<sticky_remainder>("sticky remainder"),
+    building_block<bias_and_highest_bit>("bias and highest bit"),
+    building_block<bias_less_lowest_bit>("bias less lowest bit"),
+    building_block<digit>("digit"),
+    building_block<digit_of_square>("digit of square"),
+    building_block<carry_from>("carry from"),
+    building_block<less_product>("less product"),
+    building_block<sticky_remainder>("sticky remainder"),
 };
 const function_family family("Operators", rows);
 

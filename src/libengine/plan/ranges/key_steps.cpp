@@ -65,27 +65,22 @@ word offset_of(real index, real count) {
     return fail_if(index < 1, error_code::value, fail_if(floor(index) > count, error_code::ref, floor(index) - 1));
 }
 
-template <auto Body>
-constexpr function step(std::string_view name) {
-    return lane<Body>(name, "", "").with(trait::internal);
-}
-
 constexpr function rows[] = {
-    step<both>("both"),
-    step<either>("either"),
-    step<same>("same"),
-    step<precedes>("precedes"),
-    step<earlier_of>("earlier of"),
-    step<later_of>("later of"),
-    step<successor>("successor"),
-    step<pair>("pair"),
-    step<error_or_zero>("error or zero").giving(result_kind::number),
-    step<text_id>("text id"),
-    step<to_15_digits>("to 15 digits"),
-    step<position_at>("position at"),
-    step<last_shown_as>("last shown as"),
-    step<place_by_column>("place by column"),
-    step<offset_of>("offset of"),
+    building_block<both>("both"),
+    building_block<either>("either"),
+    building_block<same>("same"),
+    building_block<precedes>("precedes"),
+    building_block<earlier_of>("earlier of"),
+    building_block<later_of>("later of"),
+    building_block<successor>("successor"),
+    building_block<pair>("pair"),
+    building_block<error_or_zero>("error or zero").giving(result_kind::number),
+    building_block<text_id>("text id"),
+    building_block<to_15_digits>("to 15 digits"),
+    building_block<position_at>("position at"),
+    building_block<last_shown_as>("last shown as"),
+    building_block<place_by_column>("place by column"),
+    building_block<offset_of>("offset of"),
 };
 const function_family family("Operators", rows);
 
