@@ -183,3 +183,9 @@ def test_bad_input_is_named() -> None:
         filldown.evaluate("A2", {"a": [1], "b": [1, 2]})
     with pytest.raises(TypeError, match="'a' cannot be read"):
         filldown.evaluate("A2", {"a": [object()]})
+
+
+def test_periods_in_an_arrow_table_are_refused():
+    table = pa.table(pd.DataFrame({"month": pd.Series(["2024-02"], dtype="period[M]")}))
+    with pytest.raises(ValueError, match=r"'month'.*to_timestamp"):
+        filldown.evaluate("[@month]+1", table)

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstring>
 #include <deque>
 
 #include "api/column_contents.hpp"
@@ -83,8 +84,30 @@ std::optional<slice> in_place(const ArrowSchema& type, const chunk& rows, const 
     return slice{std::make_shared<buffer>(element, rows.count, const_cast<void*>(start), owner), 0, rows.count};
 }
 
+/// Empty for a plain type. The metadata is a count of pairs, and then each key and value after its length.
+std::string_view extension_name(const ArrowSchema& type) {
+    const char* next = type.metadata;
+    const auto take_size = [&] {
+        std::int32_t size = 0;
+        std::memcpy(&size, std::exchange(next, next + sizeof size), sizeof size);
+        return static_cast<std::size_t>(size);
+    };
+    const auto take_text = [&] {
+        const std::size_t size = take_size();
+        return std::string_view(std::exchange(next, next + size), size);
+    };
+    for (std::size_t pairs = next != nullptr ? take_size() : 0; pairs > 0; --pairs) {
+        const std::string_view key = take_text(), value = take_text();
+        if (key == "ARROW:extension:name") return value;
+    }
+    return {};
+}
+
 column read_column(const ArrowSchema& type, std::span<const chunk> chunks, const arrow_reading& how,
                    const std::shared_ptr<const arrays>& owner) {
+    // They are stored as a count from 1970, which would pass for a number.
+    if (extension_name(type) == "pandas.period")
+        throw usage_failure("it holds pandas periods in Arrow's form; convert them with to_timestamp() first");
     if (chunks.size() == 1) {
         if (const std::optional<slice> values = in_place(type, chunks[0], how, owner)) return make_column(*values);
     }
