@@ -94,7 +94,7 @@ struct demand {
 };
 
 /// What a range is unrolled for, which bounds the size at which that pays.
-enum class unrolling : std::uint8_t { elementwise, aggregate, weighted_sum };
+enum class unrolling : std::uint8_t { elementwise, aggregate, weighted_sum, sorting };
 
 struct aggregate;
 /// An aggregate under way, as terms.

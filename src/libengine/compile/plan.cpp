@@ -8,6 +8,7 @@
 #include "compile/arrays/correlation.hpp"
 #include "compile/lowering.hpp"
 #include "compile/strategies.hpp"
+#include "compile/unrolled_order.hpp"
 #include "functions/aggregate.hpp"
 #include "store/book.hpp"
 
@@ -23,8 +24,8 @@ namespace {
 
 using action = plan_step::action;
 
-// Up to these sizes, a step for each cell is quicker than an algorithm with passes of its own.
-constexpr std::size_t most_unrolled_elements = 32, most_unrolled_rows = 12, most_unrolled_cells = 256;
+/// Making the steps that sort a cell takes as long as interpreting so many rows.
+constexpr std::size_t rows_to_a_sorted_cell = 32;
 
 class plan_builder final : public term_builder {
 public:
@@ -151,6 +152,7 @@ public:
         if (purpose == unrolling::elementwise) return size <= most_unrolled_elements;
         // No algorithm can be given cells that the recurrence has yet to compute.
         if (range.slides() && size <= longest_ordered_window && awaits_scan(range)) return true;
+        if (purpose == unrolling::sorting) return size * rows_to_a_sorted_cell <= runs_[0].cells.rows();
         return size <= most_unrolled_cells &&
                (purpose == unrolling::weighted_sum || range.first.rows() <= most_unrolled_rows);
     }
@@ -172,6 +174,7 @@ public:
     }
     lowered call(const expression& call, std::vector<lowered> arguments, demand wanted) override {
         if (const std::optional<term> count = count_lines(*call.callee, arguments)) return {&call, single{*count}};
+        if (const std::optional<term> found = sort_in_lanes(*call.callee, arguments)) return {&call, single{*found}};
         if (std::optional<term_array> results = call_for_each_element(call, arguments))
             return {&call, std::move(*results)};
         return add_operation(call, arguments, wanted);
@@ -207,6 +210,16 @@ private:
         if (callee.plan == algorithm::row_count)
             return counting(cells.rows(), int{place->bottom_moves} - int{place->top_moves});
         return std::nullopt;
+    }
+
+    /// An order statistic of a few cells that differ from row to row.
+    std::optional<term> sort_in_lanes(const function& callee, std::span<const lowered> arguments) {
+        if (callee.plan != algorithm::order) return std::nullopt;
+        const order_statistic statistic = statistic_of(callee);
+        const bool is_one_list = statistic.kind != order_statistic::measure::median;
+        if (is_one_list && !arguments[statistic.range_index()].source->facts.varies_by_row) return std::nullopt;
+        const auto call = unrolled_order::of(lowering_, *this, callee, arguments, most_sorted_cells);
+        return call ? std::optional(call->result(sort_terms(terms_, call->values), call->count())) : std::nullopt;
     }
 
     /// A short constant array in place of one value, as in SEARCH({"x","y"},A2), makes a call for each element.

@@ -6,6 +6,7 @@
 #include "compile/host_column.hpp"
 #include "compile/joined_column.hpp"
 #include "compile/ranges/plans.hpp"
+#include "compile/traced_rows.hpp"
 #include "functions/aggregate.hpp"
 #include "functions/interpreter.hpp"
 #include "functions/ranges/finding.hpp"
@@ -41,6 +42,8 @@ public:
         if (const std::optional<strategy> chosen = has_single_values() ? by_algorithm() : std::nullopt) return *chosen;
         if (has_single_values() && source.callee->columnwise != nullptr)
             return {"one call for the whole column", false, call_columnwise};
+        if (has_single_values() && is_worth_tracing())
+            return {"a step for each cell in the fused pass, but for rows unlike the others", false, trace_rows};
         if (has_single_values() && goes_on_from_earlier_rows())
             return {"each row goes on from the rows before it, on the CPU"};
         const bool scans = reads_a_range(source);
@@ -79,6 +82,23 @@ private:
             if (takes_one_value(call_.callee().parameter_at(index)) && !given_[index].one) return false;
         }
         return true;
+    }
+
+    /// A function of fixed ranges is better served by what it keeps of them from row to row.
+    bool is_worth_tracing() const {
+        const function& callee = call_.callee();
+        if (callee.traced == nullptr || callee.has(trait::is_random) || call_.reads_scanned_cells ||
+            rows_ < 2 * rows_to_a_trace)
+            return false;
+        bool has_moving_list = false;
+        for (std::size_t index = 0; index < given_.size(); ++index) {
+            const argument& given = given_[index];
+            const bool slides = given.range && given.range->slides();
+            if (!given.one && ((!slides && !given.is_fixed()) || (given.range && most_cells(given) > longest_ordered_window)))
+                return false;
+            has_moving_list = has_moving_list || (!given.is_fixed() && !takes_one_value(callee.parameter_at(index)));
+        }
+        return has_moving_list;
     }
 
     /// Whether the function's own body keeps what lets it follow these ranges.
@@ -190,8 +210,26 @@ private:
                 false, run};
     }
 
+    /// Whether its ranges are small and of one shape, and some slide while the others are fixed.
+    bool can_unroll(const conditional_form& form) const {
+        const std::size_t end = form.end_of_pairs(given_.size());
+        if (call_.reads_scanned_cells || (end - form.first_pair()) % 2 != 0 || !given_[0].range) return false;
+        const area& shape = given_[0].range->first;
+        bool has_sliding = false;
+        for (std::size_t index = 0; index < given_.size(); ++index) {
+            const argument& given = given_[index];
+            if (takes_one_value(call_.callee().parameter_at(index)) || (index >= end && given.is_omitted())) continue;
+            if (!given.range || given.range->top_moves != given.range->bottom_moves ||
+                given.range->first.rows() != shape.rows() || given.range->first.columns() != shape.columns())
+                return false;
+            has_sliding = has_sliding || given.range->slides();
+        }
+        return has_sliding && shape.size() <= most_unrolled_cells && shape.rows() <= most_unrolled_rows;
+    }
+
     std::optional<strategy> for_conditional() const {
         const conditional_form& form = form_of(call_.callee());
+        if (can_unroll(form)) return strategy{"a step for each cell in the fused pass", false, plans::unrolled_conditional};
         const auto moves_alike = [&](const argument& each) { return movement_of(each) == movement_of(given_[0]); };
         if (!movement_of(given_[0]) || (given_.size() > form.end_of_pairs(given_.size()) &&
                                         !given_.back().is_omitted() && !moves_alike(given_.back())))

@@ -7,6 +7,10 @@
 
 namespace filldown {
 
+// Up to these sizes, a step for each cell is quicker than an algorithm with passes of its own.
+inline constexpr std::size_t most_unrolled_elements = 32, most_unrolled_rows = 12, most_unrolled_cells = 256,
+                             most_sorted_cells = 64;
+
 strategy choose_strategy(const plan& planned, const operation& call, std::size_t rows, const text_pool& texts);
 
 /// Whether a call can be given only some elements of an array that depends on the row.

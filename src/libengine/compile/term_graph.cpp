@@ -231,6 +231,8 @@ type_set term_graph::result_types(const function& callee, std::span<const term> 
 }
 
 std::optional<term> term_graph::simplified(const function& callee, std::span<const term> arguments) {
+    if (callee.is(ops::error_or_zero) && !types(arguments[0]).has(value_type::error)) return constant(0);
+    if (callee.is(ops::number_or_greatest) && types(arguments[0]) == value_type::number) return arguments[0];
     if (arguments.size() < 2) return std::nullopt;
     const term first = arguments[0], second = arguments[1];
     const std::optional<cell> known = constant_value(first);

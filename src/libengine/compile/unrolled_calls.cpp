@@ -112,6 +112,14 @@ std::optional<term> unroll_sum_product(lowering& lower, axis& along, std::span<c
     return finish_aggregate(aggregates::sum, products);
 }
 
+std::optional<term> unroll_count_blank(lowering& lower, term_builder& terms, const lowered& range) {
+    const auto cells = range.as<moving_area>() != nullptr ? lower.unrolled(range, unrolling::aggregate) : std::nullopt;
+    if (!cells) return std::nullopt;
+    term count = terms.constant(0);
+    for (const term value : cells->cells) count = terms.call(ops::add, count, one_if_empty(terms, value));
+    return count;
+}
+
 }  // namespace
 
 std::optional<term> unroll_aggregate(lowering& lower, axis& along, const aggregate& kind,
@@ -169,11 +177,18 @@ std::optional<term> as_listed(term_builder& terms, const aggregate& kind, const 
     return given.is_reference ? terms.call(ops::if_else, *given.is_reference, given.value, direct) : direct;
 }
 
+term one_if_empty(term_builder& terms, term value) {
+    const term is_empty =
+        terms.call(ops::either, terms.call(ops::same, value, cell()), terms.call(ops::same, value, empty_text));
+    return terms.call(ops::if_else, is_empty, 1, 0);
+}
+
 std::optional<term> unroll_call(lowering& lower, axis& along, const function& callee,
                                 std::span<const lowered> arguments) {
     switch (callee.plan) {
         case algorithm::aggregate: return unroll_aggregate(lower, along, *aggregate_of(callee), arguments);
         case algorithm::sum_product: return unroll_sum_product(lower, along, arguments);
+        case algorithm::count_blank: return unroll_count_blank(lower, along.terms(), arguments[0]);
         default: return std::nullopt;
     }
 }

@@ -16,4 +16,7 @@ std::optional<term> unroll_aggregate(lowering& lower, axis& along, const aggrega
 /// A single argument of an aggregate, as a range would hold it; nothing if that cannot be told.
 std::optional<term> as_listed(term_builder& terms, const aggregate& kind, const single& given);
 
+/// What COUNTBLANK counts.
+term one_if_empty(term_builder& terms, term value);
+
 }  // namespace filldown

@@ -48,7 +48,8 @@ inline constinit lane_handle<3> place_by_column, dense_place;
 inline constinit lane_handle<4> position_at;
 
 // In functions/ranges/order_steps.cpp.
-inline constinit lane_handle<1> fraction_of_quartile, place_below, place_above, digits_kept;
+inline constinit lane_handle<1> fraction_of_quartile, place_below, place_above, digits_kept, number_or_greatest;
+inline constinit lane_handle<2> lesser_number, greater_number;
 inline constinit lane_handle<2> place_of_smallest, place_of_largest, midpoint, place_of_ranked;
 inline constinit lane_handle<3> place_of_percentile, interpolated, average_rank;
 inline constinit lane_handle<5> rank_from;

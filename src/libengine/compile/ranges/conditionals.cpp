@@ -3,9 +3,8 @@
 
 #include "compile/ranges/plans.hpp"
 #include "compile/ranges/range_argument.hpp"
-#include "compile/ranges/selection.hpp"
-#include "compile/ranges/some_rows.hpp"
-#include "compile/strategies.hpp"
+#include "compile/ranges/row_criterion.hpp"
+#include "compile/unrolled_calls.hpp"
 #include "format/locale.hpp"
 #include "functions/arrays/collated_order.hpp"
 #include "functions/handles.hpp"
@@ -15,64 +14,11 @@
 namespace filldown::plans {
 namespace {
 
-constexpr std::size_t host_grain = 4096;
-
-/// The key of a value as `ops::as_criterion` or `ops::as_criteria_see` has it.
-lazy key_by(const lane_handle<2>& rule, lazy value) {
-    if (!value.may_be(value_type::text))
-        return value.may_be(value_type::blank) ? call(rule, value, error_code::value) : value;
-    const book& source = value.work->here().workbook;
-    const slice readings = source.texts.readings(source.settings.reading_in_criteria());
-    return call(rule, lookup_key(value), gather(readings, call(ops::text_id, value), error_code::value));
-}
-
-lazy cell_key(lazy value) { return key_by(ops::as_criteria_see, value); }
-lazy criterion_key(lazy value) { return key_by(ops::as_criterion, value); }
-
-slice computed_on_host(std::size_t count, type_set types, function_ref<cell(std::size_t)> element) {
-    slice results = slice::allocate(element_type::cell, count, buffer::residence::mirrored);
-    results.storage->add_types(types);
-    const std::span<cell> cells = results.edit();
-    parallel_for(count, host_grain, [&](std::size_t index, std::size_t last) {
-        for (; index < last; ++index) cells[index] = element(index);
-    });
-    return results;
-}
-
 /// The values, with blanks where the cells beside them fail a criterion.
 slice masked(executor& work, const slice& values, const slice& cells, const criterion& test) {
     const auto each_cell = work.over(cells.count);
-    const lazy value = load(*each_cell, cells), operand = constant(*each_cell, test.operand());
-    const auto passes = [&] {
-        if (test.operand().is_number() && is_ordering(test.kind()))
-            return key_span::of(test.kind(), operand, first_key, cell()).holds(value);
-        if (is_ordering(test.kind()) || test.is_pattern() || test.operand().is_blank()) {
-            const std::span<const cell> tested = cells.cells();
-            return load(*each_cell, computed_on_host(cells.count, value_type::boolean,
-                                                     [&](std::size_t index) { return test.matches(tested[index]); }));
-        }
-        const lazy text = constant(*each_cell, work.here().workbook.texts.intern(test.text()));
-        const lazy is_equal = same(rule_for(test.kind()) == key_rule::criterion ? cell_key(value) : lookup_key(value),
-                                   test.operand().is_text() ? lookup_key(text) : operand);
-        return test.kind() == relation::equal ? is_equal : !is_equal;
-    };
-    return pick(passes(), load(*each_cell, values), cell()).stored();
+    return pick(meets(load(*each_cell, cells), test), load(*each_cell, values), cell()).stored();
 }
-
-/// A criterion spelt as an operator joined to a value, as in ">="&A2.
-struct joined_criterion {
-    relation kind;
-    const argument& value;
-
-    static std::optional<joined_criterion> of(executor& work, const argument& given) {
-        const operation* join = joined_criterion_in(work.steps(), given);
-        const std::optional<cell> prefix = join != nullptr ? work.fixed_cell(join->arguments[0]) : std::nullopt;
-        if (!prefix || !prefix->is_text()) return std::nullopt;
-        std::string_view text = work.here().text(*prefix);
-        const std::optional<relation> kind = take_relation(text);
-        return kind && text.empty() ? std::optional(joined_criterion{*kind, join->arguments[1]}) : std::nullopt;
-    }
-};
 
 /// True only if each is the same as a criterion and as a tested cell, which a blank and "TRUE" are not.
 bool have_keys_of_cells(const book& source, const slice& criteria) {
@@ -97,7 +43,7 @@ public:
     read_orderings(const book& source, const slice& cells, const slice& criteria)
         : keys(cells), bounds_(criteria.count) {
         const std::span<const cell> given = criteria.cells();
-        parallel_for(given.size(), host_grain, [&](std::size_t row, std::size_t last) {
+        parallel_for(given.size(), 4096, [&](std::size_t row, std::size_t last) {
             for (; row < last; ++row) {
                 const criterion test(source, given[row]);
                 const bool is_ordered =
@@ -160,6 +106,16 @@ private:
     std::vector<bound> bounds_;
 };
 
+std::optional<criterion> fixed_criterion(executor& work, const argument& given) {
+    const std::optional<cell> fixed = work.fixed_cell(given);
+    return fixed ? std::optional(criterion(work.here().workbook, *fixed)) : std::nullopt;
+}
+
+const argument& folded_argument(const operation& call) {
+    const std::size_t end = form_of(call.callee()).end_of_pairs(call.arguments.size());
+    return call.arguments[end < call.arguments.size() && !call.arguments[end].is_omitted() ? end : 0];
+}
+
 struct tested_range {
     range_argument range;
     const argument& given;
@@ -171,7 +127,7 @@ public:
     conditional_plan(executor& work, const operation& call)
         : work_(work),
           call_(call),
-          form_(*static_cast<const conditional_form*>(call.callee().user_data)),
+          form_(form_of(call.callee())),
           irregular_(work, call) {}
 
     std::optional<term> plan() {
@@ -195,13 +151,13 @@ private:
     bool find_ranges() {
         const std::vector<argument>& given = call_.arguments;
         const std::size_t end = form_.end_of_pairs(given.size());
-        folded_ = range_argument::of(work_, given[end < given.size() && !given[end].is_omitted() ? end : 0]);
+        folded_ = range_argument::of(work_, folded_argument(call_));
         if (!folded_ || (end - form_.first_pair()) % 2 != 0) return false;
         rows_ = folded_->used_rows();
         for (std::size_t index = form_.first_pair(); index < end; index += 2) {
             const std::optional<range_argument> range = range_argument::of(work_, given[index]);
             if (!range || !range->moves_like(*folded_)) return false;
-            tested_.push_back({*range, given[index + 1], fixed_criterion(given[index + 1])});
+            tested_.push_back({*range, given[index + 1], fixed_criterion(work_, given[index + 1])});
             rows_ = std::max(rows_, range->used_rows());
         }
         const auto may_pass_blanks = [&](const tested_range& each) {
@@ -213,11 +169,6 @@ private:
         return true;
     }
 
-    std::optional<criterion> fixed_criterion(const argument& given) const {
-        const std::optional<cell> fixed = work_.fixed_cell(given);
-        return fixed ? std::optional(criterion(work_.here().workbook, *fixed)) : std::nullopt;
-    }
-
     /// The same slice for the same range, so that two tests of it can be told to be so.
     slice cells_of(const range_argument& range) {
         for (const auto& [known, cells] : read_) {
@@ -227,45 +178,24 @@ private:
     }
 
     void add_test(const tested_range& tested) {
-        if (const std::optional<joined_criterion> joined = joined_criterion::of(work_, tested.given)) {
-            const lazy operand = load(work_, values_of(work_, joined->value));
-            if (!is_ordering(joined->kind) || !operand.may_be(value_type::text) ||
-                !holds_anywhere(plans::call(ops::is_text, operand)))
-                return add_joined(tested, joined->kind, operand);
-        }
-        add_whole(tested, values_of(work_, tested.given));
-    }
-
-    void add_joined(const tested_range& tested, relation kind, lazy operand) {
-        irregular_.add_identity(lookup_key(operand));
-        // On its way through text, a number keeps 15 digits.
-        const lazy rounded = plans::call(ops::to_15_digits, operand);
-        lazy is_regular = is_number(operand) & precedes(rounded, 1e308) & precedes(-1e308, rounded);
-        if (!is_ordering(kind) && operand.may_be(value_type::text)) {
-            is_regular = is_regular |
-                         (plans::call(ops::is_text, operand) & !(is_special_text(operand) | same(operand, empty_text)));
-        }
-        irregular_.include(!is_regular);
+        const std::optional<row_criterion> joined = row_criterion::of_joined(work_, tested.given, irregular_);
+        if (!joined) return add_whole(tested, values_of(work_, tested.given));
+        if (joined->kind == relation::equal) return require_equal(tested.range, joined->key.stored());
         const slice cells = cells_of(tested.range);
-        if (kind == relation::equal) return require_equal(tested.range, criterion_key(rounded).stored());
-        if (kind == relation::unequal)
-            return tests_.require_unequal(transformed(work_, cells, &lookup_key), criterion_key(rounded));
-        const lazy bound = plans::call(ops::last_shown_as, pick(is_regular, rounded, 0), side_of_bound(kind));
-        tests_.require_within(cells, key_span::of(kind, bound, first_key, cell()));
+        if (is_ordering(joined->kind)) return tests_.require_within(cells, joined->span());
+        tests_.require_unequal(transformed(work_, cells, &lookup_key), joined->key);
     }
 
     void add_whole(const tested_range& tested, const slice& criteria) {
         const lazy given = load(work_, criteria);
         const book& source = work_.here().workbook;
-        if (may_be_special(given) && holds_anywhere(is_special_text(given))) {
-            if (are_mostly_orderings(source, criteria)) return add_orderings(tested, criteria);
-            irregular_.include(is_special_text(given));
-        }
-        irregular_.add_identity(lookup_key(given));
+        if (may_be_special(given) && holds_anywhere(is_special_text(given)) && are_mostly_orderings(source, criteria))
+            return add_orderings(tested, criteria);
+        const row_criterion plain = row_criterion::of_whole(given, irregular_);
         if (given.may_be(value_type::text) && !form_.kind.fold && rows_ < folded_->rows_reached())
             irregular_.include(same(given, empty_text));
         if (is_beside_its_range(tested) && have_keys_of_cells(source, criteria)) return require_equal(tested.range, {});
-        require_equal(tested.range, criterion_key(given).stored());
+        require_equal(tested.range, plain.key.stored());
     }
 
     void add_orderings(const tested_range& tested, const slice& criteria) {
@@ -308,10 +238,29 @@ std::optional<term> conditional_call(executor& work, const operation& call) {
     return conditional_plan(work, call).plan();
 }
 
+std::optional<term> unrolled_conditional(executor& work, const operation& call) {
+    const conditional_form& form = form_of(call.callee());
+    irregular_rows irregular(work, call);
+    irregular.add_range(false);
+    std::vector<lazy> values = range_argument::of(work, folded_argument(call))->unrolled();
+    if (!form.kind.fold) std::ranges::fill(values, constant(work, 1));
+    for (std::size_t index = form.first_pair(); index < form.end_of_pairs(call.arguments.size()); index += 2) {
+        const argument& given = call.arguments[index + 1];
+        const std::optional<criterion> fixed = fixed_criterion(work, given);
+        std::optional<row_criterion> varying = fixed ? std::nullopt : row_criterion::of_joined(work, given, irregular);
+        if (!fixed && !varying) varying = row_criterion::of_whole(load(work, values_of(work, given)), irregular);
+        for (auto value = values.begin(); const lazy tested : range_argument::of(work, call.arguments[index])->unrolled()) {
+            *value = pick(fixed ? meets(tested, *fixed) : varying->holds(tested), *value, cell());
+            ++value;
+        }
+    }
+    return irregular.patch(*aggregate_parts(work, form.kind, {values.begin(), values.end()}));
+}
+
 std::optional<term> count_blank(executor& work, const operation& call) {
     const std::optional<range_argument> range = range_argument::of(work, call.arguments[0]);
     if (!range) return std::nullopt;
-    const auto one_if_filled = [](lazy value) { return pick(same(value, cell()) | same(value, empty_text), 0, 1); };
+    const auto one_if_filled = [](lazy value) { return constant(*value.work, 1) - lazy{value.work, one_if_empty(*value.work, value)}; };
     const slice filled = transformed(work, range->cells(), one_if_filled, element_type::uint32);
     const extent size = extent::of(range->rows());
     return size.in_each_row(work) - total_within(work, filled, range->rows());

@@ -1,6 +1,7 @@
 // Hands operations on lazy values to their workspace.
 #include "compile/ranges/lazy.hpp"
 #include "functions/handles.hpp"
+#include "support/parallel.hpp"
 
 namespace filldown::plans {
 
@@ -30,6 +31,16 @@ lazy unless_error(lazy first, lane_argument otherwise) {
 slice transformed(workspace& work, const slice& values, function_ref<lazy(lazy)> transform, element_type type) {
     const auto each_element = work.over(values.count);
     return transform(load(*each_element, values)).stored(type);
+}
+
+slice computed_on_host(std::size_t count, type_set types, function_ref<cell(std::size_t)> element) {
+    slice results = slice::allocate(element_type::cell, count, buffer::residence::mirrored);
+    results.storage->add_types(types);
+    const std::span<cell> cells = results.edit();
+    parallel_for(count, 4096, [&](std::size_t index, std::size_t last) {
+        for (; index < last; ++index) cells[index] = element(index);
+    });
+    return results;
 }
 
 }  // namespace filldown::plans

@@ -236,7 +236,7 @@ lazy statistic_from(const Sorted& numbers, executor& work, const function& calle
             .coerced(kind);
     };
     return compute(statistic, numbers, other(0, parameter::number),
-                   other(1, statistic.range_index() == 1 ? parameter::logical : parameter::number));
+                   other(1, statistic.last_parameter()));
 }
 
 }  // namespace

@@ -14,6 +14,8 @@ std::optional<term> aggregate_call(executor& work, const operation& call);
 
 /// SUMIFS and its kind, with the aggregate as the row's `user_data`.
 std::optional<term> conditional_call(executor& work, const operation& call);
+/// The same with steps for each cell, for small ranges of one shape that slide or are fixed.
+std::optional<term> unrolled_conditional(executor& work, const operation& call);
 std::optional<term> count_blank(executor& work, const operation& call);
 
 std::optional<term> vertical_lookup(executor& work, const operation& call);

@@ -118,6 +118,17 @@ slice range_argument::cells(std::size_t rows) const {
     return gather(by_column, call(ops::place_by_column, row_index(*each_cell), rows, width()), 0).stored();
 }
 
+std::vector<lazy> range_argument::unrolled() const {
+    std::vector<lazy> terms;
+    if (is_fixed()) {
+        const matrix values = reached_cells().to_matrix();
+        for (const cell each : values.cells) terms.push_back(constant(*work_, each));
+    } else {
+        while (terms.size() < place_.first.size()) terms.push_back({work_, work_->moving_cell(place_.first[terms.size()])});
+    }
+    return terms;
+}
+
 window range_argument::rows() const {
     return {{0, place_.top_moves ? width() : 0}, {height() * width(), place_.bottom_moves ? width() : 0}};
 }

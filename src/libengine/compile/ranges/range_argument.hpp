@@ -49,6 +49,9 @@ public:
     /// One that moves in the same way over an array, which stands for `reached_cells` down to any row.
     range_argument over(operand array) const;
 
+    /// A term for each cell, row by row, of a range that slides or is fixed.
+    std::vector<lazy> unrolled() const;
+
     /// The part of `cells` that each row of the run reads.
     window rows() const;
 

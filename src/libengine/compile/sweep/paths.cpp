@@ -2,7 +2,7 @@
 
 #include <absl/container/flat_hash_set.h>
 
-#include "functions/traced_number.hpp"
+#include "compile/term_tracer.hpp"
 #include "support/scoped.hpp"
 
 namespace filldown {
@@ -41,10 +41,7 @@ cell path_explorer::assume(term value, also others) {
 }
 
 std::optional<cell> path_explorer::assume_unless_number(term value) {
-    if (const std::optional<cell> known = terms_.constant_value(value)) return known;
-    if (terms_.types(value) == value_type::number) return std::nullopt;
-    const cell taken = assume(terms_.call(ops::zero_if_number, value));
-    return taken.is_number() ? std::nullopt : std::optional(taken);
+    return unless_number(terms_, value, [&](term kind) { return assume(kind); });
 }
 
 bool path_explorer::has_few_values(term value) {

@@ -1,33 +1,23 @@
-// Runs a host function's own body on stand-ins for terms, as functions/traced_number.hpp describes.
+// Traces the body of a host function for the scenarios of a sweep, and unfolds the search of a lookup.
 #include "compile/sweep/scenario_axis.hpp"
+#include "compile/term_tracer.hpp"
 #include "filldown/range_operations.hpp"
-#include "functions/interpreter.hpp"
 #include "functions/ranges/finding.hpp"
-#include "functions/traced_number.hpp"
 #include "store/book.hpp"
 #include "support/scoped.hpp"
 
 namespace filldown {
 namespace {
 
-/// A stand-in is a number near 1E+308 with a term's index in its low half. A constant that looks like one gets one.
-constexpr std::uint64_t stand_in_bits = 0x7FE5'A5A5'0000'0000;
-bool is_stand_in(cell value) { return (value.bits() & ~cell_bits::payload) == stand_in_bits; }
-
 /// Beyond these, a call on the host is faster than its steps.
-constexpr std::size_t most_cells_traced = 1 << 13, most_steps_in_body = 1 << 19, most_keys_bisected = 1 << 10;
-
-/// As bits, infinity and the NaNs that arithmetic makes lie among the numbers and the blanks.
-constexpr type_set any_double = type_set(value_type::number) | value_type::blank;
-
-struct untraceable {};
+constexpr std::size_t most_cells_traced = 1 << 13, most_keys_bisected = 1 << 10;
 
 }  // namespace
 
-class body_tracer final : tracer {
+class body_tracer final : term_tracer {
 public:
     body_tracer(scenario_axis& along, const expression& call)
-        : axis_(along), terms_(along.terms_), paths_(along.paths_), call_(call), callee_(*call.callee) {}
+        : term_tracer(along.terms_), axis_(along), paths_(along.paths_), call_(call), callee_(*call.callee) {}
 
     std::optional<lowered> trace(std::span<const lowered> arguments) {
         if (!is_lookup(callee_.plan) && !callee_.has(trait::rearranges) &&
@@ -37,15 +27,8 @@ public:
         try {
             std::vector<operand> given;
             for (const lowered& each : arguments) given.push_back(argument(each, given.size()));
-            function body = callee_;
-            if (body.traced != nullptr) body.host = body.traced;
             const scoped mode(axis_.present_.mode, mode_of(call_));
-            operand result;
-            {
-                const scoped<tracer*> tracing(current, this);
-                result = apply(axis_.present_, body, given);
-            }
-            return lowered_result(result);
+            return lowered_result(run_body(axis_.present_, callee_, given));
         } catch (const untraceable&) {
             paths_.forget_from(depth);
             return std::nullopt;
@@ -53,17 +36,6 @@ public:
     }
 
 private:
-    cell stand_in(term value) const {
-        const std::optional<cell> known = terms_.constant_value(value);
-        return known && !is_stand_in(*known) ? *known : cell::from_bits(stand_in_bits | value.index);
-    }
-    term term_of(cell value) { return is_stand_in(value) ? term{value.text_id()} : terms_.constant(value); }
-    /// A body may ask what type it is.
-    cell typed_stand_in(term value) {
-        const std::optional<cell> other = paths_.assume_unless_number(value);
-        return stand_in(other ? terms_.constant(*other) : value);
-    }
-
     operand argument(const lowered& given, std::size_t index) {
         const parameter kind = callee_.parameter_at(index);
         const bool computes = callee_.traced != nullptr, looks_up = is_lookup(callee_.plan);
@@ -79,12 +51,9 @@ private:
         const operand* known = given.as<operand>();
         if (known != nullptr && known->as_cell() != nullptr) return stand_in(terms_.constant(*known->as_cell()));
         if (const single* one = given.as<single>()) {
-            const cell value = typed_stand_in(one->value);
-            const bool is_reference = one->is_reference && paths_.assume(*one->is_reference) == cell(true);
-            if (one->is_of_unknown_origin && !value.is_number() && !value.is_error()) throw untraceable();
-            // XLOOKUP passes on what it gives for no match, and an array of one is read as a cell would be.
-            if (is_reference && looks_up) throw untraceable();
-            return is_reference ? operand(matrix(1, 1, value)) : value;
+            const operand listed = as_list(*one);
+            // XLOOKUP passes on what it gives for no match.
+            return listed.as_matrix() != nullptr && looks_up ? throw untraceable() : listed;
         }
         const moving_area* range = given.as<moving_area>();
         if (computes && range != nullptr && range->first.size() > most_cells_traced) throw untraceable();
@@ -112,21 +81,7 @@ private:
         return {&call_, single{read ? axis_.cells_.at(read->corner()) : term_of(*result.as_cell())}};
     }
 
-    cell record(const function& callee, std::span<const cell> arguments) override {
-        if (std::ranges::none_of(arguments, is_stand_in)) {
-            const cell result = callee.scalar(arguments.data());
-            return is_stand_in(result) ? stand_in(terms_.constant(result)) : result;
-        }
-        if (++steps_ > most_steps_in_body) throw untraceable();
-        if (callee.is(ops::raw_pick) && !is_stand_in(arguments[0])) return arguments[arguments[0].boolean() ? 1 : 2];
-        term given[most_parameters];
-        std::ranges::transform(arguments, given, [&](cell each) { return term_of(each); });
-        const type_set types = callee.result == result_kind::boolean  ? value_type::boolean
-                               : callee.result == result_kind::number ? number_or_error
-                                                                      : any_double;
-        return stand_in(terms_.add_call(callee, std::span(given, arguments.size()), types));
-    }
-    cell decide(cell value) override { return paths_.assume(term_of(value)); }
+    cell assume(term value) override { return paths_.assume(value); }
     cell draw() override { return stand_in(axis_.random_draw(call_, draws_++)); }
 
     cell find(const grid& keys, cell sought, const search_method& method) override {
@@ -197,7 +152,7 @@ private:
         });
         const auto after = [&](int order) { return bisect(state.after(probed, order), keys, numbers, sought); };
         if (probed == state.end || !std::ranges::binary_search(numbers, probed)) return after(1);
-        if (++steps_ > most_steps_in_body) throw untraceable();
+        count_step();
         const auto branch = [&](term condition, auto yes, auto no) {
             const std::optional<cell> known = terms_.constant_value(condition);
             if (known) return known->boolean() ? yes() : no();
@@ -217,11 +172,10 @@ private:
     }
 
     scenario_axis& axis_;
-    term_graph& terms_;
     path_explorer& paths_;
     const expression& call_;
     const function& callee_;
-    std::size_t steps_ = 0, draws_ = 0;
+    std::size_t draws_ = 0;
     bool may_walk_ = true;
     std::optional<term> position_;  ///< That a lookup found.
 };

@@ -1,8 +1,8 @@
 // Order statistics and conditional aggregates of cells that vary, with steps for each cell.
 #include "compile/sweep/scenario_axis.hpp"
 #include "compile/unrolled_calls.hpp"
+#include "compile/unrolled_order.hpp"
 #include "functions/criteria.hpp"
-#include "functions/ranges/order_statistics.hpp"
 #include "store/book.hpp"
 
 namespace filldown {
@@ -10,72 +10,6 @@ namespace {
 
 /// Beyond these, a call on the host is faster than its steps.
 constexpr std::size_t most_cells_sorted = 1 << 11, most_cells_tested = 1 << 16;
-
-/// Batcher's merge exchange (Knuth 5.2.2 M). Whatever is no number goes to the end.
-std::vector<term> sorted_by_network(term_builder& terms, std::vector<term> values) {
-    const std::size_t top = std::bit_ceil(values.size()) / 2;
-    for (std::size_t p = top; p > 0; p /= 2) {
-        for (std::size_t q = top, r = 0, d = p; d > 0; d = q - p, q /= 2, r = p) {
-            for (std::size_t i = 0; i + d < values.size(); ++i) {
-                if ((i & p) != r) continue;
-                const term earlier = terms.call(ops::earlier_of, values[i], values[i + d]);
-                values[i + d] = terms.call(ops::later_of, values[i], values[i + d]);
-                values[i] = earlier;
-            }
-        }
-    }
-    return values;
-}
-
-/// Where few of them vary, each of those passes once through the others.
-std::vector<term> sorted_terms_of(term_builder& terms, std::vector<term> values) {
-    const auto varying = std::stable_partition(values.begin(), values.end(),
-                                               [&](term value) { return terms.constant_value(value).has_value(); });
-    if (std::cmp_greater(values.end() - varying, std::bit_width(values.size())))
-        return sorted_by_network(terms, std::move(values));
-    std::vector<term> sorted = sorted_by_network(terms, {values.begin(), varying});
-    for (term passing : std::span(varying, values.end())) {
-        for (term& other : sorted) {
-            const term earlier = terms.call(ops::earlier_of, other, passing);
-            passing = terms.call(ops::later_of, other, passing);
-            other = earlier;
-        }
-        sorted.push_back(passing);
-    }
-    return sorted;
-}
-
-/// The `Sorted` of functions/ranges/order_statistics.hpp.
-struct sorted_terms {
-    term_builder& terms;
-    const std::vector<term>& sorted;
-    term total;
-
-    term count() const { return total; }
-    term at(term place) const {
-        const term whole = call(ops::place_below, place);
-        term found = call(ops::if_else, call(ops::is_error, place), place, error_code::na);
-        for (std::size_t index = 0; index < sorted.size(); ++index) {
-            const term is_there = call(ops::same, whole, index);
-            if (terms.constant_value(is_there) == cell(false)) continue;
-            found = call(ops::if_else, is_there,
-                         call(ops::if_else, call(ops::is_number, sorted[index]), sorted[index], error_code::na), found);
-        }
-        return found;
-    }
-    term count_before(term key) const {
-        term before = terms.constant(0);
-        for (const term value : sorted) {
-            const term counts = call(ops::both, call(ops::is_number, value), call(ops::precedes, value, key));
-            before = call(ops::add, before, counts);
-        }
-        return before;
-    }
-    template <class... Arguments>
-    term call(const lane_handle<sizeof...(Arguments)>& callee, Arguments... arguments) const {
-        return terms.call(callee, arguments...);
-    }
-};
 
 /// A criterion: a constant, or a relation to a number that varies.
 struct term_criterion {
@@ -91,34 +25,14 @@ public:
     explicit range_unroller(scenario_axis& along) : axis_(along), terms_(along.terms_), lowering_(along.lowering_) {}
 
     std::optional<term> order_statistic_of(const function& callee, std::span<const lowered> arguments) {
-        const order_statistic statistic = statistic_of(callee);
-        std::vector<term> values, others;
-        for (std::size_t index = 0; index < std::max<std::size_t>(arguments.size(), 3); ++index) {
-            if (index >= arguments.size()) {
-                others.push_back(terms_.constant(callee.defaults[index]));
-            } else if (index == statistic.range_index() || statistic.kind == order_statistic::measure::median) {
-                if (!add_listed(arguments[index], values)) return std::nullopt;
-            } else if (const std::optional<single> one = lowering_.one_value(arguments[index])) {
-                others.push_back(one->value);
-            } else {
-                return std::nullopt;
-            }
-        }
-        others.resize(2, terms_.constant({}));
-        term count = terms_.constant(0), error = count;
-        for (const term value : values) {
-            count = terms_.call(ops::count_step, count, value);
-            error = terms_.call(ops::add, error, terms_.call(ops::error_or_zero, value));
-        }
-        const term total = terms_.call(ops::add, error, count);
-        const auto [sorted, is_new] = axis_.whole_.sorted_lists.try_emplace(values);
-        if (is_new) sorted->second = sorted_terms_of(terms_, values);
+        const auto call = unrolled_order::of(lowering_, axis_, callee, arguments, most_cells_sorted);
+        if (!call) return std::nullopt;
+        const auto [sorted, is_new] = axis_.whole_.sorted_lists.try_emplace(call->values);
+        if (is_new) sorted->second = sort_terms(terms_, call->values);
         // With a constant count, a median or a percentile needs only the steps that lead to its own places.
-        const bool is_steady = axis_.whole_.examples.is_steady(total);
-        sorted_terms numbers{terms_, sorted->second, is_steady ? terms_.constant(axis_.paths_.assume(total)) : total};
-        return compute(
-            statistic, numbers, terms_.coerced(others[0], parameter::number),
-            terms_.coerced(others[1], statistic.range_index() == 1 ? parameter::logical : parameter::number));
+        const term count = call->count();
+        const bool is_steady = axis_.whole_.examples.is_steady(count);
+        return call->result(sorted->second, is_steady ? terms_.constant(axis_.paths_.assume(count)) : count);
     }
 
     std::optional<term> conditional_aggregate(const conditional_form& form, std::span<const lowered> arguments) {
@@ -200,24 +114,6 @@ private:
         matching.rows = matching.cells.size();
         const lowered list{source, std::move(matching)};
         return unroll_aggregate(lowering_, axis_, form.kind.fold ? form.kind : aggregates::sum, {&list, 1});
-    }
-
-    /// Leaves out the constants that are neither numbers nor errors.
-    bool add_listed(const lowered& given, std::vector<term>& values) {
-        if (const std::optional<single> one = lowering_.one_value(given)) {
-            const std::optional<term> listed = as_listed(terms_, aggregates::sum, *one);
-            if (listed) values.push_back(*listed);
-            return listed.has_value();
-        }
-        const moving_area* range = given.as<moving_area>();
-        const area used = range != nullptr ? axis_.used_part(range->first) : area();
-        if (used.size() > most_cells_sorted) return false;
-        const auto cells = lowering_.unrolled(range != nullptr ? lowered{given.source, moving_area{used}} : given,
-                                              unrolling::aggregate);
-        if (!cells) return false;
-        std::ranges::copy_if(cells->cells, std::back_inserter(values),
-                             [&](term value) { return (terms_.types(value) & number_or_error) != type_set(); });
-        return values.size() <= most_cells_sorted;
     }
 
     /// In ">"&A1, the number is written with 15 digits and read again.

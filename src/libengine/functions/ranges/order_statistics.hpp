@@ -27,8 +27,11 @@ struct order_statistic {
     measure kind;
     bool exclusive = false;
 
-    /// Which argument holds the numbers. Of the others, RANK's second is a logical, and the rest are numbers.
+    /// Which argument holds the numbers. All of MEDIAN's do.
     constexpr std::size_t range_index() const { return kind <= measure::average_rank ? 1 : 0; }
+    constexpr bool is_list(std::size_t index) const { return index == range_index() || kind == measure::median; }
+    /// Of the two other arguments, the first is a number.
+    constexpr parameter last_parameter() const { return range_index() == 1 ? parameter::logical : parameter::number; }
 };
 
 inline const order_statistic& statistic_of(const function& callee) {

@@ -5,6 +5,11 @@
 FILLDOWN_LANES_BEGIN
 namespace {
 
+// The steps of a sorting network. They take words, since they get only numbers and so need no tests.
+word number_or_greatest(word value) { return select(is_number(value), value, bits_of(real(std::numeric_limits<double>::max()))); }
+word lesser_number(word left, word right) { return bits_of(min(real_from_bits(left), real_from_bits(right))); }
+word greater_number(word left, word right) { return bits_of(max(real_from_bits(left), real_from_bits(right))); }
+
 // The count comes after the function's own argument, since an error in that wins over one among the numbers.
 real place_of_smallest(real k, real count) { return require((k >= 1) & (k <= count), floor(k) - 1); }
 real place_of_largest(real k, real count) { return require((k >= 1) & (k <= count), count - ceil(k)); }
@@ -43,6 +48,9 @@ word percent_rank(real number, real count, real below, word lower, word upper, m
 real digits_kept(real significance) { return require(significance >= 1, floor(significance)); }
 
 constexpr function rows[] = {
+    building_block<number_or_greatest>(ops::number_or_greatest).giving(result_kind::number),
+    building_block<lesser_number>(ops::lesser_number).giving(result_kind::number),
+    building_block<greater_number>(ops::greater_number).giving(result_kind::number),
     building_block<place_of_smallest>(ops::place_of_smallest).giving(result_kind::number),
     building_block<place_of_largest>(ops::place_of_largest).giving(result_kind::number),
     building_block<place_of_percentile>(ops::place_of_percentile).giving(result_kind::number),

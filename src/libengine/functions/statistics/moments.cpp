@@ -71,7 +71,7 @@ template class basic_moments<traced_number>;
 template <class Number>
 void higher_moments<Number>::shrink() {
     constexpr double change = 0x1p-100;
-    for (std::size_t order = 0; order < powers_.size(); ++order) {
+    for (std::size_t order = 0; order < powers_.size() && count_ > 0; ++order) {
         for (wide<Number>& power : std::span(powers_).subspan(order)) power = power * change;
     }
     scale_ *= change;
@@ -80,12 +80,12 @@ void higher_moments<Number>::shrink() {
 template <class Number>
 [[gnu::flatten]] void higher_moments<Number>::add(const centred<Number>& block) {
     if (count_ == 0) first_ = block.first;
-    const auto count = static_cast<double>(block.count);
-    count_ += count;
     const auto distances = std::span(block.distances).first(block.count);
     Number farthest = numeric::abs(block.centre - first_);
     for (const Number distance : distances) farthest = numeric::max(farthest, numeric::abs(distance));
     while (farthest * scale_ >= 1 && scale_ > 0x1p-950) shrink();
+    const auto count = static_cast<double>(block.count);
+    count_ += count;
 
     Number squares = 0, cubes = 0, fourths = 0;
     for (const Number distance : distances) {

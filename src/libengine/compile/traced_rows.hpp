@@ -1,0 +1,17 @@
+// Puts the body of a function such as NPV or CORREL into a run's lane program, with a step for each cell that it reads.
+//
+// The body is traced for a sample of the rows. Rows that go the same way through it share a path, and those that
+// take none of the common paths are interpreted.
+#pragma once
+
+#include "compile/executor.hpp"
+
+namespace filldown {
+
+/// Tracing a path takes about as long as interpreting a quarter of so many rows.
+inline constexpr std::size_t rows_to_a_trace = 1024;
+
+/// Each argument is one value, is fixed, or is a range that slides.
+std::optional<term> trace_rows(executor& work, const operation& call);
+
+}  // namespace filldown
