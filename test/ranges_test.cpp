@@ -56,7 +56,7 @@ TEST_CASE("counts and extremes of any window") {
                 {"MAX($C$2:C2)", "MIN(G2:$G$N)", "MAX(B2:B65)", "MIN(D2,G2:G20)", "MIN(G2:G66,C2)", "MAXA(D2,G2:H1200)",
                  "AND(A2:A30)"});
     check_plans({2, 1200}, "running counts",
-                {"COUNT($B$2:B2)", "COUNTA(A2:B1100)", "COUNTBLANK(A2:$A$N)", "COUNTIF(B2:D2,\">3\")",
+                {"COUNT($B$2:B2)", "COUNTA(A2:B1100)", "COUNTBLANK(A2:$A$N)", "COUNTIF(B2:D14,\">3\")",
                  "COUNTIF($A$2:A2,\"p*\")"});
 }
 
@@ -177,7 +177,7 @@ TEST_CASE("order statistics") {
                  "LARGE($I$2:$I$N,B2)", "SMALL($C$2:$D$N,G2)", "PERCENTILE.EXC($C$2:$C$N,I2-0.1)",
                  "QUARTILE($I$2:$I$N,A2)", "PERCENTRANK($D$2:$D$N,C2/10,D2)", "PERCENTRANK.EXC($I$2:$I$N,I2)"});
     check_plans({4100}, "sorted once", {"RANK(C2,$C$2:$C$N)", "RANK(D2,$D$2:$D$4097,1)", "RANK(B2,$C$2:$D$N)"});
-    check_plans({16, 17, 600}, "wavelet",
+    check_plans({16, 17, 500}, "wavelet",
                 {"MEDIAN(B2:B18)", "RANK(C2,C500:C520)", "SMALL(I300:I330,D2)", "RANK.AVG(D2,$D$2:D2)",
                  "PERCENTILE(I2:$I$N,0.3)", "PERCENTRANK(C2:D40,B2)", "LARGE($G$2:G2,D2)"});
 }

@@ -314,22 +314,26 @@ std::optional<moving_area> executor::range_of(const argument& given) {
     return fixed && fixed->as_area() != nullptr ? std::optional(moving_area{*fixed->as_area()}) : std::nullopt;
 }
 
-row_filter executor::rows_needing(const operation& call) {
+term executor::is_needed(const operation& call) {
     // Fewer are computed sooner than they are told apart.
     constexpr std::size_t fewest_rows_filtered = 256;
-    if (call.branches.empty() || rows() < fewest_rows_filtered) return {};
+    if (rows() < fewest_rows_filtered) return constant(true);
     // Each call around it picks once more, with TRUE in this branch and FALSE in the others.
-    term is_needed = constant(true);
+    term is_taken = constant(true);
     for (const auto& [around, branch] : call.branches) {
         const plan_step& step = steps()[around];
         absl::InlinedVector<term, 8> arguments(step.operands.size(), constant(false));
         arguments[0] = evaluate(step.operands[0]);
-        arguments[branch] = is_needed;
-        is_needed = apply(*step.callee, arguments);
+        arguments[branch] = is_taken;
+        is_taken = apply(*step.callee, arguments);
     }
-    if (constant_value(is_needed) || depends_on_carried(is_needed)) return {};
+    return depends_on_carried(is_taken) ? constant(true) : is_taken;
+}
+
+row_filter executor::rows_where(term wanted, const operation& call) {
+    if (constant_value(wanted)) return {};
     const result_kind kind = call.source->callee != nullptr ? call.callee().result : result_kind::any_value;
-    return {materialize({&is_needed, 1}, element_type::cell, buffer::residence::host)[0],
+    return {materialize({&wanted, 1}, element_type::cell, buffer::residence::host)[0],
             kind == result_kind::text      ? empty_text
             : kind == result_kind::boolean ? cell(false)
                                            : cell(0)};

@@ -58,8 +58,11 @@ public:
     /// An argument that is a range on one sheet; otherwise nothing.
     std::optional<moving_area> range_of(const argument& given);
 
-    /// The rows in which the formula uses the call's result.
-    row_filter rows_needing(const operation& call);
+    /// TRUE in the rows in which the formula may use the call's result.
+    term is_needed(const operation& call);
+    /// Those rows, or those in which `wanted` is TRUE.
+    row_filter rows_needing(const operation& call) { return rows_where(is_needed(call), call); }
+    row_filter rows_where(term wanted, const operation& call);
 
     /// The cells of a one-column area. Throws `not_available` if they are still being computed.
     slice column(const area& cells);

@@ -207,6 +207,10 @@ std::optional<term> compute_once(executor& work, const operation& call) {
 }
 
 std::optional<term> call_on_host(executor& work, const operation& call) {
+    return call_for_rows(work, call, work.rows_needing(call));
+}
+
+std::optional<term> call_for_rows(executor& work, const operation& call, const row_filter& needed) {
     const function& callee = call.callee();
     std::vector<column_argument> given;
     std::vector<term> varying;
@@ -230,8 +234,8 @@ std::optional<term> call_on_host(executor& work, const operation& call) {
         if (std::holds_alternative<slice>(each)) each = *next++;
     }
     if (reads_cells) work.store_results();
-    const std::optional<slice> results = call_down_column(work.here(), work.rows(), call.read_mode, callee, given,
-                                                          work.rows_needing(call), !work.destination(call));
+    const std::optional<slice> results =
+        call_down_column(work.here(), work.rows(), call.read_mode, callee, given, needed, !work.destination(call));
     return results ? std::optional(work.load(*results)) : std::nullopt;
 }
 

@@ -24,6 +24,9 @@ std::optional<slice> evaluate_down_column(context& first, std::size_t rows, rang
 /// Nothing also if the context was blocked, or met something that cannot be computed.
 std::optional<cell> single_result(context& here, const operand& result, range_mode read_mode);
 
+/// For a call whose ranges are fixed.
+std::optional<term> call_for_rows(executor& work, const operation& call, const row_filter& needed);
+
 // The strategies that come to this.
 std::optional<term> compute_once(executor& work, const operation& call);
 std::optional<term> call_on_host(executor& work, const operation& call);

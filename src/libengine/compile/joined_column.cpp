@@ -9,6 +9,7 @@
 #include <numeric>
 
 #include "compile/host_column.hpp"
+#include "compile/ranges/range_argument.hpp"
 #include "format/number_format.hpp"
 #include "functions/handles.hpp"
 #include "functions/text/building.hpp"
@@ -239,11 +240,14 @@ std::optional<term> join_lists(executor& work, const operation& call) {
     }
     std::vector<joined_part> parts;
     for (const argument& given : lists) {
-        if (given.one) parts.push_back(examine(work, given));
-        for (std::size_t column = 0; !given.one && column < given.range->first.columns(); ++column) {
-            const address first = given.range->first.part(0, column, 1, 1).corner();
-            parts.push_back({.column = work.materialize(work.moving_cell(first))});
+        if (given.one) {
+            parts.push_back(examine(work, given));
+            continue;
         }
+        const std::vector<plans::lazy> cells = plans::range_argument::of(work, given)->unrolled();
+        for (slice& column : work.materialize(std::vector<term>(cells.begin(), cells.end()), element_type::cell,
+                                              buffer::residence::host))
+            parts.push_back({.column = std::move(column)});
     }
     return join_rows(work, call, parts, between);
 }

@@ -84,6 +84,16 @@ bool usually_gives_one_value(const expression& call, std::span<const argument> a
            (call.callee->result != result_kind::any_operand || call.callee->has(trait::usually_single));
 }
 
+/// INDEX(B2:M2>0,0) is how a formula asks for an array without being entered as one.
+bool picks_whole_array(const function& callee, std::span<const lowered> arguments) {
+    const term_array* array = callee.plan == algorithm::index ? arguments[0].as<term_array>() : nullptr;
+    const auto picks_all = [](const lowered& given) {
+        return given.is_omitted() || (given.source->kind == expression_kind::literal && given.source->value == cell(0));
+    };
+    return array != nullptr && !array->is_reference && (array->rows == 1) != (array->columns == 1) &&
+           arguments.size() <= 3 && std::ranges::all_of(arguments.subspan(1), picks_all);
+}
+
 bool reads_computed_array(const operation& call) {
     const auto is_computed = [](const argument& given) {
         return given.element || (!given.one && !given.range && !given.is_fixed());
@@ -174,6 +184,8 @@ public:
     }
     lowered call(const expression& call, std::vector<lowered> arguments, demand wanted) override {
         if (const std::optional<term> count = count_lines(*call.callee, arguments)) return {&call, single{*count}};
+        if (std::optional<term_array> numbers = column_numbers(call, arguments)) return {&call, std::move(*numbers)};
+        if (picks_whole_array(*call.callee, arguments)) return std::move(arguments[0]);
         if (const std::optional<term> found = sort_in_lanes(*call.callee, arguments)) return {&call, single{*found}};
         if (std::optional<term_array> results = call_for_each_element(call, arguments))
             return {&call, std::move(*results)};
@@ -212,6 +224,18 @@ private:
         return std::nullopt;
     }
 
+    /// COLUMN of a few columns.
+    std::optional<term_array> column_numbers(const expression& call, std::span<const lowered> arguments) {
+        if (call.callee->plan != algorithm::column_number || arguments.empty() || mode_of(call) != range_mode::array)
+            return std::nullopt;
+        const moving_area* place = arguments[0].as<moving_area>();
+        if (place == nullptr || place->first.columns() > most_unrolled_elements) return std::nullopt;
+        term_array numbers{1, place->first.columns(), {}, here_.caller.corner()};
+        for (std::int32_t column = place->first.first_column; column <= place->first.last_column; ++column)
+            numbers.cells.push_back(terms_.constant(column + 1));
+        return numbers;
+    }
+
     /// An order statistic of a few cells that differ from row to row.
     std::optional<term> sort_in_lanes(const function& callee, std::span<const lowered> arguments) {
         if (callee.plan != algorithm::order) return std::nullopt;
@@ -244,7 +268,9 @@ private:
             own.facts.may_be_array = own.facts.is_always_many = false;
             own.operands[arrays[0]] = expression::literal(element.value);
             arguments[arrays[0]] = {&own.operands[arrays[0]], operand(element.value)};
-            results.cells.push_back(add_operation(own, arguments, {range_mode::array, true}).as<single>()->value);
+            const std::optional<term> sorted = sort_in_lanes(*own.callee, arguments);
+            results.cells.push_back(
+                sorted ? *sorted : add_operation(own, arguments, {range_mode::array, true}).as<single>()->value);
         }
         return results;
     }
@@ -253,6 +279,8 @@ private:
         argument made{given.source, {}, lowering_.one_value(given)};
         if (const moving_area* range = given.as<moving_area>()) made.range = *range;
         if (const each_element* array = given.as<each_element>()) made.element = array->value;
+        const term_array* cells = given.as<term_array>();
+        if (cells != nullptr && !cells->is_single() && !made.is_fixed()) made.cells = *cells;
         return made;
     }
 
@@ -321,6 +349,7 @@ private:
         step.by_earlier_rows = shared.reads_scanned_cells;
         for (const argument& given : shared.arguments) {
             if (given.one || given.element) step.operands.push_back(given.one ? given.one->value : *given.element);
+            if (given.cells) std::ranges::copy(given.cells->cells, std::back_inserter(step.operands));
         }
         for (const argument& given : shared.row_values) step.operands.push_back(given.one->value);
         return {&source, single{terms_.add(std::move(step)), {}, source.facts.may_be_reference}};
@@ -410,6 +439,13 @@ plan plan_runs(const book& source, std::span<const run> runs, bool is_recurrence
     while (built.results.size() < runs.size() && rows.plan_next_run()) continue;
     if (!built.operations.empty()) place_in_branches(built);
     return built;
+}
+
+bool operation::has_moving_list() const {
+    for (std::size_t index = 0; index < arguments.size(); ++index) {
+        if (!takes_one_value(callee().parameter_at(index)) && !arguments[index].is_fixed()) return true;
+    }
+    return false;
 }
 
 std::vector<term> plan::steps_behind(term last, function_ref<bool(const plan_step&)> is_followed) const {

@@ -49,6 +49,7 @@ struct argument {
     std::optional<moving_area> range;  ///< If it is a reference whose place is known.
     std::optional<single> one;         ///< If it is one value.
     std::optional<term> element;       ///< If it is an array that lane functions make of large ones.
+    std::optional<term_array> cells;   ///< If it is a short array that varies by row.
 
     /// Whether it is the same in every row, so that the interpreter can compute it once.
     bool is_fixed() const { return range ? range->is_fixed() : !source->facts.varies_by_row; }
@@ -91,6 +92,8 @@ struct operation {
     std::vector<std::pair<term, std::size_t>> branches;
 
     const function& callee() const { return *source->callee; }
+    /// Whether a parameter that takes a range is given something that varies by row.
+    bool has_moving_list() const;
 };
 
 struct plan {

@@ -43,7 +43,8 @@ public:
         if (has_single_values() && source.callee->columnwise != nullptr)
             return {"one call for the whole column", false, call_columnwise};
         if (has_single_values() && is_worth_tracing())
-            return {"a step for each cell in the fused pass, but for rows unlike the others", false, trace_rows};
+            return {"its common cases traced into a fused pass, and the other rows on the CPU", false, trace_rows,
+                    true};
         if (has_single_values() && goes_on_from_earlier_rows())
             return {"each row goes on from the rows before it, on the CPU"};
         const bool scans = reads_a_range(source);
@@ -67,6 +68,11 @@ private:
         return static_cast<movement>((given.range->top_moves ? 2 : 0) + (given.range->bottom_moves ? 1 : 0));
     }
 
+    /// The same for the strategies that can also take a short array which each row computes.
+    std::optional<movement> movement_of_list(const argument& array) const {
+        return array.cells && !call_.reads_scanned_cells ? movement::sliding : movement_of(array);
+    }
+
     /// The most cells that a row reads of it. The size of a computed one is not known, and counts as large.
     std::size_t most_cells(const argument& array) const {
         const argument& given = shape_of(array);
@@ -84,21 +90,14 @@ private:
         return true;
     }
 
-    /// A function of fixed ranges is better served by what it keeps of them from row to row.
     bool is_worth_tracing() const {
+        const auto is_unrollable = [&](const argument& given) {
+            if (!given.range) return given.one || given.cells || given.is_fixed();
+            return given.range->top_moves == given.range->bottom_moves && most_cells(given) <= longest_ordered_window;
+        };
         const function& callee = call_.callee();
-        if (callee.traced == nullptr || callee.has(trait::is_random) || call_.reads_scanned_cells ||
-            rows_ < 2 * rows_to_a_trace)
-            return false;
-        bool has_moving_list = false;
-        for (std::size_t index = 0; index < given_.size(); ++index) {
-            const argument& given = given_[index];
-            const bool slides = given.range && given.range->slides();
-            if (!given.one && ((!slides && !given.is_fixed()) || (given.range && most_cells(given) > longest_ordered_window)))
-                return false;
-            has_moving_list = has_moving_list || (!given.is_fixed() && !takes_one_value(callee.parameter_at(index)));
-        }
-        return has_moving_list;
+        return callee.traced != nullptr && !callee.has(trait::is_random) && !call_.reads_scanned_cells &&
+               rows_ >= 2 * rows_to_a_trace && std::ranges::all_of(given_, is_unrollable);
     }
 
     /// Whether the function's own body keeps what lets it follow these ranges.
@@ -112,12 +111,8 @@ private:
     }
 
     bool can_call_on_host() const {
-        if (!has_single_values() || call_.callee().host == nullptr || call_.callee().has(trait::is_random))
-            return false;
-        for (std::size_t index = 0; index < given_.size(); ++index) {
-            if (!takes_one_value(call_.callee().parameter_at(index)) && !given_[index].is_fixed()) return false;
-        }
-        return true;
+        return has_single_values() && call_.callee().host != nullptr && !call_.callee().has(trait::is_random) &&
+               !call_.has_moving_list();
     }
 
     std::optional<strategy> by_algorithm() const {
@@ -140,15 +135,16 @@ private:
             case algorithm::x_lookup: return for_search(by_modes(4), 4, plans::x_lookup);
             case algorithm::x_match: return for_search(by_modes(2), 2, plans::x_match);
             case algorithm::index:
-                return when(movement_of(given_[0]) && given_.size() <= 3,
+                return when(movement_of_list(given_[0]) && given_.size() <= 3,
                             {"a gather from the range", false, plans::index});
             default: break;
         }
         const auto is_one_value = [](const argument& given) { return given.one.has_value(); };
         const auto is_in_row = [](const argument& given) {
             constexpr std::size_t most_columns = 64;
-            return given.one || (given.range && given.range->slides() && given.range->first.rows() == 1 &&
-                                 given.range->first.columns() <= most_columns);
+            return given.one || given.cells ||
+                   (given.range && given.range->slides() && given.range->first.rows() == 1 &&
+                    given.range->first.columns() <= most_columns);
         };
         constexpr std::string_view joined = "texts joined a column at a time, on the CPU";
         const bool is_concat = call_.callee().is(ops::concat);
@@ -229,7 +225,8 @@ private:
 
     std::optional<strategy> for_conditional() const {
         const conditional_form& form = form_of(call_.callee());
-        if (can_unroll(form)) return strategy{"a step for each cell in the fused pass", false, plans::unrolled_conditional};
+        if (can_unroll(form))
+            return strategy{"a step for each cell in the fused pass", false, plans::unrolled_conditional};
         const auto moves_alike = [&](const argument& each) { return movement_of(each) == movement_of(given_[0]); };
         if (!movement_of(given_[0]) || (given_.size() > form.end_of_pairs(given_.size()) &&
                                         !given_.back().is_omitted() && !moves_alike(given_.back())))
@@ -323,14 +320,19 @@ private:
 
     std::optional<strategy> for_search(std::optional<search_method> method, std::size_t first_option,
                                        runner run) const {
-        const std::optional<movement> moves = movement_of(given_[1]);
+        const std::optional<movement> moves = movement_of_list(given_[1]);
         const bool has_results = call_.callee().plan == algorithm::x_lookup ||
                                  (call_.callee().plan == algorithm::lookup && given_.size() > 2);
         if (!method || !moves || method->match == match_mode::regular_expression ||
-            (has_results && !movement_of(given_[2])) ||
+            (has_results && !movement_of_list(given_[2])) ||
             !std::ranges::all_of(given_.subspan(std::min(first_option, given_.size())), &argument::is_fixed))
             return std::nullopt;
         const bool is_linear = method->search <= search_mode::last;
+        const bool is_short = given_[1].cells || (given_[1].range && moves == movement::sliding &&
+                                                  most_cells(given_[1]) <= most_unrolled_elements);
+        if (is_short && (is_linear ? method->is_exact() : method->search == search_mode::ascending_by_type))
+            return strategy{"a comparison with each cell in the fused pass", false, run};
+        if (given_[1].cells) return std::nullopt;
         if (is_linear && method->is_exact()) {
             const bool is_hashed =
                 moves == movement::fixed || (moves == movement::expanding && method->search == search_mode::first);

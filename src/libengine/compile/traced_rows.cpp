@@ -1,11 +1,14 @@
 #include "compile/traced_rows.hpp"
 
+#include <absl/hash/hash.h>
+
 #include <bitset>
 
 #include "compile/example_lanes.hpp"
+#include "compile/host_column.hpp"
 #include "compile/ranges/range_argument.hpp"
-#include "compile/ranges/some_rows.hpp"
 #include "compile/term_tracer.hpp"
+#include "functions/interpreter.hpp"
 #include "store/book.hpp"
 
 namespace filldown {
@@ -23,33 +26,41 @@ constexpr std::size_t cost_of_interpreted_step = 8, cost_of_interpreted_call = 3
 struct row_path {
     lazy is_taken, result;
     std::size_t steps;
+    example_set examples;
 };
 
 class row_tracer final : term_tracer {
 public:
     row_tracer(executor& work, const operation& call) : term_tracer(work), work_(work), callee_(call.callee()) {
         for (const argument& given : call.arguments) arguments_.push_back(read(given, arguments_.size()));
+        needed_ = examples_where(sampled(work.is_needed(call)));
     }
 
-    /// Nothing if the example's result is an array.
-    std::optional<row_path> follow(std::size_t example) {
+    /// Those whose result the formula uses. No other counts as being on a path.
+    example_set needed() const { return needed_; }
+
+    /// A single case that recurs, such as blanks, does not count.
+    bool do_examples_recur() const {
+        absl::flat_hash_map<std::size_t, int> counts;
+        return std::ranges::count_if(example_hashes_, [&](std::size_t each) { return ++counts[each] == 2; }) > 1;
+    }
+
+    /// Takes the types that the arguments have in an example, and gives the examples that have the same.
+    example_set begin_path(std::size_t example) {
         example_ = example;
         steps_ = 0;
         is_taken_ = work_.constant(true);
-        std::vector<operand> given;
+        operands_.clear();
         for (const auto& each : arguments_)
-            given.push_back(std::visit([this](const auto& form) { return as_operand(form); }, each));
-        const operand result = run_body(work_.here(), callee_, given);
-        const grid cells = work_.here().read(result);
-        if (cells.size() != 1) return std::nullopt;
-        return row_path{{&work_, is_taken_}, {&work_, term_of(cells[0])}, steps_};
+            operands_.push_back(std::visit([this](const auto& form) { return as_operand(form); }, each));
+        return examples_on_path();
     }
 
-    example_set examples_on(const row_path& path) {
-        example_set found;
-        for (std::size_t example = 0; const cell is_taken : examples_.of(path.is_taken))
-            found[example++] = is_taken == cell(true);
-        return found;
+    row_path follow_path() {
+        const operand result = run_body(work_.here(), callee_, operands_);
+        const grid cells = work_.here().read(result);
+        if (cells.size() != 1) throw untraceable();
+        return {{&work_, is_taken_}, {&work_, term_of(cells[0])}, steps_, examples_on_path()};
     }
 
 private:
@@ -58,6 +69,14 @@ private:
         term value;
     };
     using traced_argument = std::variant<operand, coerced_value, single, term_array>;
+
+    example_set examples_where(term condition) {
+        example_set found;
+        for (std::size_t example = 0; const cell holds : examples_.of(condition))
+            found[example++] = holds == cell(true);
+        return found;
+    }
+    example_set examples_on_path() { return examples_where(is_taken_) & needed_; }
 
     traced_argument read(const argument& given, std::size_t index) {
         const parameter kind = callee_.parameter_at(index);
@@ -71,6 +90,10 @@ private:
         const std::optional<plans::range_argument> range = plans::range_argument::of(work_, given);
         if (!range || range->height() * range->width() > longest_ordered_window) throw untraceable();
         term_array cells{range->height(), range->width()};
+        if (given.cells) {
+            for (const lazy each : range->unrolled()) cells.cells.push_back(sampled(each));
+            return cells;
+        }
         for (const lazy each : range->unrolled()) {
             const std::size_t place = cells.cells.size();
             add_input(each, [&](std::size_t row) {
@@ -88,11 +111,19 @@ private:
         return value;
     }
 
+    /// One in each stretch of rows. Even steps could keep time with a pattern in the data.
+    std::size_t row_of(std::size_t example) const {
+        const std::size_t stretch = work_.rows() / example_count;
+        return example * stretch + home_slot(example, 32) % stretch;
+    }
+
     void add_input(term value, function_ref<cell(std::size_t row)> value_in) {
         if (work_.constant_value(value)) return;
         std::array<cell, example_count> values;
-        for (std::size_t example = 0; example < example_count; ++example)
-            values[example] = value_in((2 * example + 1) * work_.rows() / (2 * example_count));
+        for (std::size_t example = 0; example < example_count; ++example) {
+            values[example] = value_in(row_of(example));
+            example_hashes_[example] = absl::HashOf(example_hashes_[example], values[example].bits());
+        }
         examples_.add_input(value, values);
     }
 
@@ -118,6 +149,9 @@ private:
     const function& callee_;
     example_lanes examples_{work_, example_count};
     std::vector<traced_argument> arguments_;
+    std::array<std::size_t, example_count> example_hashes_{};
+    example_set needed_;
+    std::vector<operand> operands_;
     std::size_t example_ = 0;
     term is_taken_;
 };
@@ -125,40 +159,52 @@ private:
 /// Each row's result, or a blank if it takes no path that is common enough to pay for its steps in every row.
 lazy merge_common_paths(executor& work, const operation& call) {
     row_tracer body(work, call);
+    const std::size_t first_term = work.size();
+    // A call on the host remembers its answers.
+    if (!call.has_moving_list() && body.do_examples_recur()) throw untraceable();
     lazy merged = plans::constant(work, {});
-    example_set tried;
+    example_set tried = ~body.needed();
     std::size_t traces_left = work.rows() / rows_to_a_trace;
     for (std::size_t example = 0; example < example_count && traces_left > 0; ++example) {
         if (tried[example]) continue;
         --traces_left;
         const std::size_t terms_before = work.size();
-        const std::optional<row_path> path = body.follow(example);
-        if (!path) throw untraceable();
-        const example_set on_path = body.examples_on(*path);
-        tried |= on_path;
-        // Paths share the steps that they have in common. The example itself says nothing of how common its path is.
+        // An example says nothing of how common its own path is.
+        if (body.begin_path(example).count() == 1) continue;
+        const row_path path = body.follow_path();
+        tried |= path.examples;
+        // Equal steps are made once, within a path and among paths.
         const std::size_t cost = (work.size() - terms_before) * example_count;
+        const std::size_t steps = std::min(path.steps, work.size() - first_term);
         const std::size_t gain =
-            (on_path.count() - 1) * (path->steps * cost_of_interpreted_step + cost_of_interpreted_call);
-        if (gain > cost) merged = pick(path->is_taken, path->result, merged);
+            (path.examples.count() - 1) * (steps * cost_of_interpreted_step + cost_of_interpreted_call);
+        if (gain > cost) merged = pick(path.is_taken, path.result, merged);
     }
     return merged;
+}
+
+std::optional<term> compute_on_host(executor& work, const operation& call, const row_filter& needed) {
+    if (!call.has_moving_list()) return call_for_rows(work, call, needed);
+    work.store_results();
+    const std::optional<slice> results = evaluate_down_column(
+        work.here(), work.rows(), call.read_mode, [&](context& row) { return evaluate(row, *call.source); }, needed);
+    return results ? std::optional(work.load(*results)) : std::nullopt;
 }
 
 }  // namespace
 
 std::optional<term> trace_rows(executor& work, const operation& call) {
+    lazy traced = plans::constant(work, {});
     try {
-        const lazy merged = merge_common_paths(work, call);
-        if (work.constant_value(merged) == cell()) return std::nullopt;
-        const lazy found = plans::load(work, merged.stored());
-        plans::irregular_rows others(work, call);
-        others.add_range(false);
-        if (found.may_be(value_type::blank)) others.include(same(found, cell()));
-        return others.patch(found);
-    } catch (const untraceable&) {
-        return std::nullopt;
+        traced = merge_common_paths(work, call);
+    } catch (const untraceable&) {  // NOLINT(bugprone-empty-catch): every row is then left to the host.
     }
+    if (!work.constant_value(traced)) traced = plans::load(work, traced.stored());
+    if (!traced.may_be(value_type::blank)) return traced;
+    const lazy is_left = same(traced, cell());
+    const std::optional<term> others =
+        compute_on_host(work, call, work.rows_where(is_left & same(lazy{&work, work.is_needed(call)}, true), call));
+    return others ? std::optional<term>(pick(is_left, lazy{&work, *others}, traced)) : std::nullopt;
 }
 
 }  // namespace filldown

@@ -1,7 +1,7 @@
-// Puts the body of a function such as NPV or CORREL into a run's lane program, with a step for each cell that it reads.
+// Puts the body of a function such as NPV, CORREL or T.DIST into a lane program, with steps for each cell it reads.
 //
 // The body is traced for a sample of the rows. Rows that go the same way through it share a path, and those that
-// take none of the common paths are interpreted.
+// take none of the common paths are computed on the host.
 #pragma once
 
 #include "compile/executor.hpp"

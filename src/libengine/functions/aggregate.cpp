@@ -69,10 +69,9 @@ struct exact_spread final : moving_measure {
         count += sign;
     }
     void add_prepared(std::span<const cell> cells) {
-        constexpr std::size_t cells_per_piece = 1 << 16;
-        if (cells.size() <= cells_per_piece) return void(count += sum.add_with_squares(cells, squares));
+        if (cells.size() <= cells_per_exact_piece) return void(count += sum.add_with_squares(cells, squares));
         std::mutex mutex;
-        parallel_for(cells.size(), cells_per_piece, [&](std::size_t first, std::size_t last) {
+        parallel_for(cells.size(), cells_per_exact_piece, [&](std::size_t first, std::size_t last) {
             exact_spread part(&kind);
             part.count = part.sum.add_with_squares(cells.subspan(first, last - first), part.squares);
             const std::scoped_lock lock(mutex);
@@ -93,7 +92,7 @@ cell spread_of_many(const aggregate& kind, replay_function replay) {
     exact_spread sums(&kind);
     cell error;
     replay_prepared(kind, replay, [&](std::span<const cell> cells) {
-        if (types_of(cells).has(value_type::error)) error = *std::ranges::find_if(cells, &cell::is_error);
+        error = first_error(cells);
         if (!error.is_error()) sums.add_prepared(cells);
         return !error.is_error();
     });

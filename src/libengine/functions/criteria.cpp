@@ -205,8 +205,22 @@ std::optional<std::size_t> count_by_order(const context& here, const condition& 
     return count;
 }
 
+/// A scan may leave out blanks, so it counts the cells that fare otherwise than a blank.
+std::size_t count_by_scan(const condition& only) {
+    const bool takes_blanks = only.test.matches({});
+    condition_reader reader(only);
+    std::size_t others = 0;
+    only.cells.scan([&](std::span<const cell> stretch, std::size_t /*first*/) {
+        others += std::ranges::count_if(stretch, [&](cell each) { return reader.is_met_by(each) != takes_blanks; });
+        return true;
+    });
+    return takes_blanks ? only.cells.size() - others : others;
+}
+
 /// With one of the ranges for `values` if only the count matters.
 void tally_matching(const context& here, tally& state, const grid& values, std::span<const condition> conditions) {
+    if (!state.kind->fold && conditions.size() == 1 && conditions[0].test.operand().is_blank())
+        return void(state.count += count_by_scan(conditions[0]));
     std::vector<cell> matching;
     grid_cursor cells(values);
     const auto add = [&](std::size_t position) {
@@ -295,8 +309,7 @@ criterion::criterion(const book& source, cell given, bare_text rule)
     }
 }
 
-bool criterion::equals(cell value) const {
-    if (!value.is_text()) return value == operand_;
+bool criterion::equals_text(cell value) const {
     const std::string_view text = source_->texts.view(value);
     if (text.size() > long_text_bytes) allowance::check_time();
     if (operand_.is_text()) return pattern_ ? pattern_->matches(text) : equal_ignoring_case(text, text_);
@@ -306,7 +319,7 @@ bool criterion::equals(cell value) const {
 }
 
 bool criterion::matches_otherwise(cell value) const {
-    if (!is_ordering(kind_)) return equals(value) == (kind_ == relation::equal);
+    if (!is_ordering(kind_)) return equals_text(value) == (kind_ == relation::equal);
     if (value.type() != operand_.type() || value.is_blank()) return false;
     if (value.is_text()) return holds(kind_, collate(source_->texts.view(value), text_, *source_->settings.locale));
     return holds(kind_, value.bits() < operand_.bits() ? -1 : value == operand_ ? 0 : 1);

@@ -45,6 +45,7 @@ public:
     criterion(const book& source, cell given, bare_text rule = bare_text::whole);
 
     bool matches(cell value) const {
+        if (!is_ordering(kind_) && !value.is_text()) return (value == operand_) == (kind_ == relation::equal);
         if (!is_interval()) return matches_otherwise(value);
         // No branch, and every tag is a NaN.
         return static_cast<int>(value.number() >= least_) & static_cast<int>(value.number() < beyond_);
@@ -63,7 +64,7 @@ public:
 
 private:
     bool matches_otherwise(cell value) const;
-    bool equals(cell value) const;
+    bool equals_text(cell value) const;
 
     const book* source_;
     relation kind_ = relation::equal;

@@ -52,7 +52,9 @@ cell visit_numbers(context& here, std::span<const operand> arguments, function_r
 }
 
 number_list collect_numbers(context& here, std::span<const operand> arguments) {
+    constexpr std::size_t usual_numbers = 32;
     number_list list;
+    list.numbers.reserve(usual_numbers);
     list.error = visit_numbers(here, arguments, [&](double number) { list.numbers.push_back(number); });
     return list;
 }

@@ -17,7 +17,7 @@ public:
     slice view(const area& cells);
 
 private:
-    static constexpr std::int32_t margin = 32;
+    static constexpr std::int32_t margin = 1024;
 
     /// It has room for `margin` rows on either side of the first view, of which it holds those that have been viewed.
     struct shared_copy {

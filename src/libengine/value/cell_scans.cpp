@@ -250,6 +250,10 @@ cell_bounds bounds_of(std::span<const cell> cells) {
     return whole;
 }
 
+cell first_error(std::span<const cell> cells) {
+    return types_of(cells).has(value_type::error) ? *std::ranges::find_if(cells, &cell::is_error) : cell();
+}
+
 std::size_t count_less(std::span<const cell> cells, double bound) {
     return HWY_DYNAMIC_DISPATCH(scan_less)(cells, bound);
 }

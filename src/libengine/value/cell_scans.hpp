@@ -24,6 +24,9 @@ struct cell_bounds {
 /// It uses all threads.
 cell_bounds bounds_of(std::span<const cell> cells);
 
+/// A blank if there is none.
+cell first_error(std::span<const cell> cells);
+
 /// How many of the cells are numbers below a bound.
 std::size_t count_less(std::span<const cell> cells, double bound = HUGE_VAL);
 /// Those from `least` to `greatest`.

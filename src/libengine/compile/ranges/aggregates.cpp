@@ -131,7 +131,13 @@ std::optional<term> aggregate_call(executor& work, const operation& call) {
 
 std::optional<term> aggregate_ranges(executor& work, const aggregate& kind, std::span<const range_argument> ranges) {
     std::vector<part> parts;
-    for (const range_argument& range : ranges) add_range(range, parts);
+    for (const range_argument& range : ranges) {
+        if (range.is_short() && range.height() <= most_unrolled_rows) {
+            std::ranges::copy(range.unrolled(), std::back_inserter(parts));
+        } else {
+            add_range(range, parts);
+        }
+    }
     return aggregate_parts(work, kind, std::move(parts));
 }
 

@@ -125,10 +125,7 @@ struct tested_range {
 class conditional_plan {
 public:
     conditional_plan(executor& work, const operation& call)
-        : work_(work),
-          call_(call),
-          form_(form_of(call.callee())),
-          irregular_(work, call) {}
+        : work_(work), call_(call), form_(form_of(call.callee())), irregular_(work, call) {}
 
     std::optional<term> plan() {
         if (!find_ranges()) return std::nullopt;
@@ -249,7 +246,8 @@ std::optional<term> unrolled_conditional(executor& work, const operation& call) 
         const std::optional<criterion> fixed = fixed_criterion(work, given);
         std::optional<row_criterion> varying = fixed ? std::nullopt : row_criterion::of_joined(work, given, irregular);
         if (!fixed && !varying) varying = row_criterion::of_whole(load(work, values_of(work, given)), irregular);
-        for (auto value = values.begin(); const lazy tested : range_argument::of(work, call.arguments[index])->unrolled()) {
+        for (auto value = values.begin();
+             const lazy tested : range_argument::of(work, call.arguments[index])->unrolled()) {
             *value = pick(fixed ? meets(tested, *fixed) : varying->holds(tested), *value, cell());
             ++value;
         }
@@ -260,7 +258,9 @@ std::optional<term> unrolled_conditional(executor& work, const operation& call) 
 std::optional<term> count_blank(executor& work, const operation& call) {
     const std::optional<range_argument> range = range_argument::of(work, call.arguments[0]);
     if (!range) return std::nullopt;
-    const auto one_if_filled = [](lazy value) { return constant(*value.work, 1) - lazy{value.work, one_if_empty(*value.work, value)}; };
+    const auto one_if_filled = [](lazy value) {
+        return constant(*value.work, 1) - lazy{value.work, one_if_empty(*value.work, value)};
+    };
     const slice filled = transformed(work, range->cells(), one_if_filled, element_type::uint32);
     const extent size = extent::of(range->rows());
     return size.in_each_row(work) - total_within(work, filled, range->rows());

@@ -2,6 +2,7 @@
 #include "compile/ranges/groups.hpp"
 #include "compile/ranges/plans.hpp"
 #include "compile/ranges/range_argument.hpp"
+#include "compile/ranges/selection.hpp"
 #include "compile/ranges/some_rows.hpp"
 #include "compile/ranges/windows.hpp"
 #include "functions/handles.hpp"
@@ -11,7 +12,6 @@
 namespace filldown::plans {
 namespace {
 
-constexpr std::size_t most_compared_cells = 32;
 /// A table is laid out in one piece only for a run with at least one row to so many of its cells.
 constexpr std::size_t most_cells_per_row = 256;
 
@@ -42,6 +42,13 @@ bool is_vector(const range_argument& range) {
     return range.width() == 1 || (range.height() == 1 && (range.is_fixed() || range.place().slides()));
 }
 
+/// Whether each key has a result at its own position, in every row.
+bool line_up(const range_argument& keys, const range_argument& results) {
+    const bool keep_size = extent::of(keys.rows()).growth == 0 && extent::of(results.rows()).growth == 0;
+    return is_vector(results) && results.height() == keys.height() && results.width() == keys.width() &&
+           (keep_size || results.moves_like(keys));
+}
+
 /// The cell at a position in each row's window, counting row by row.
 lazy cell_at(const range_argument& range, lazy position) {
     const edge first = range.rows().first;
@@ -49,12 +56,19 @@ lazy cell_at(const range_argument& range, lazy position) {
         if (!first.is_fixed()) position = position + row_index(range.work());
         return {position.work, range.work().gather_in_scan(range.reached(), position)};
     }
+    if (range.is_short()) {
+        lazy found = unless_error(position, cell());
+        for (std::size_t index = 0; const lazy each : range.unrolled())
+            found = pick(same(position, index++), each, found);
+        return found;
+    }
     const slice cells = range.cells();
     return gather(cells, first.is_fixed() ? position : position + position_of(*position.work, first, cells.count));
 }
 
 std::optional<lazy> cell_at(const range_argument& table, lazy row, lazy column) {
-    if (table.used_rows() * table.width() > most_cells_per_row * std::max<std::size_t>(row.work->rows(), 256))
+    if (!table.is_short() &&
+        table.used_rows() * table.width() > most_cells_per_row * std::max<std::size_t>(row.work->rows(), 256))
         return std::nullopt;
     return cell_at(table, row * table.width() + column);
 }
@@ -104,21 +118,33 @@ private:
     lazy find_equal(const range_argument& keys, lazy sought, search_method method) {
         if (method.match == match_mode::wildcard && may_be_special(sought)) irregular_.include(is_special_text(sought));
         const bool wants_last = method.search == search_mode::last;
-        const bool is_small = keys.place().slides() && keys.height() * keys.width() <= most_compared_cells;
-        const lazy position = is_small ? compare_each(keys.place().first, lookup_key(sought), wants_last)
-                                       : look_up(keys, lookup_key(sought).stored(), wants_last);
+        const lazy position = keys.is_short() ? compare_each(keys.unrolled(), lookup_key(sought), wants_last)
+                                              : look_up(keys, lookup_key(sought).stored(), wants_last);
         if (method.finds_blank && sought.may_be(value_type::blank)) irregular_.include(same(sought, cell()));
         return position;
     }
 
-    lazy compare_each(const area& cells, lazy key, bool wants_last) const {
-        const std::size_t count = cells.rows() * cells.columns();
+    lazy compare_each(std::span<const lazy> cells, lazy key, bool wants_last) const {
         lazy position = constant(work_, error_code::na);
-        for (std::size_t step = 0; step < count; ++step) {
-            const std::size_t index = wants_last ? step : count - 1 - step;
-            const address place = cells.part(index / cells.columns(), index % cells.columns(), 1, 1).corner();
-            position = pick(same(key, lookup_key({&work_, work_.moving_cell(place)})), index, position);
+        for (std::size_t step = 0; step < cells.size(); ++step) {
+            const std::size_t index = wants_last ? step : cells.size() - 1 - step;
+            position = pick(same(key, lookup_key(cells[index])), index, position);
         }
+        return position;
+    }
+
+    /// Where the numbers rise, or are all below what is sought, a binary search ends at the last that is not above it.
+    lazy find_last_within(std::span<const lazy> cells, lazy sought) {
+        lazy position = constant(work_, error_code::na), latest = constant(work_, first_key);
+        lazy rises = constant(work_, true), are_below = rises;
+        for (std::size_t index = 0; const lazy key : cells) {
+            const lazy is_other = !is_number(key);
+            position = pick(is_other | precedes(sought, key), position, index++);
+            rises = rises & (is_other | precedes(latest, key));
+            are_below = are_below & (is_other | precedes(key, sought));
+            latest = plans::call(ops::last_step, latest, key);
+        }
+        irregular_.include(!(is_number(sought) & (rises | are_below)));
         return position;
     }
 
@@ -169,6 +195,7 @@ private:
     std::optional<lazy> find_in_order(const range_argument& keys, lazy sought, search_method method) {
         const bool is_classic = method.search == search_mode::ascending_by_type;
         if (!keys.is_fixed() && method.search <= search_mode::last) return std::nullopt;
+        if (is_classic && keys.is_short() && !keys.awaits_scan()) return find_last_within(keys.unrolled(), sought);
         if (const auto last = is_classic && !keys.is_fixed() ? find_last_number(keys) : std::nullopt) return last;
         const auto sorted =
             keys.is_fixed() && (is_classic || method.search <= search_mode::last) ? keys.sorted() : nullptr;
@@ -259,14 +286,14 @@ std::optional<term> horizontal_lookup(executor& work, const operation& call) { r
 
 std::optional<term> lookup(executor& work, const operation& call) {
     const std::optional<range_argument> table = range_argument::of(work, call.arguments[1]);
-    if (!table || !(table->is_fixed() || table->width() == 1)) return std::nullopt;
+    if (!table || !(table->is_fixed() || table->width() == 1 || table->is_short())) return std::nullopt;
     const bool vertical = table->height() >= table->width();
     const range_argument keys = vertical ? table->column(0) : table->row(0);
     const std::optional<range_argument> results = call.arguments.size() > 2
                                                       ? range_argument::of(work, call.arguments[2])
                                                   : vertical ? table->column(table->width() - 1)
                                                              : table->row(table->height() - 1);
-    if (!results || !results->moves_like(keys)) return std::nullopt;
+    if (!results || !line_up(keys, *results)) return std::nullopt;
     search_plan search(work, call);
     const std::optional<lazy> position = search.find(keys, search_method::of_match_type(1));
     return position ? search.finish(search.result_at(*results, *position)) : std::nullopt;
@@ -276,12 +303,7 @@ std::optional<term> x_lookup(executor& work, const operation& call) {
     const auto keys = range_argument::of(work, call.arguments[1]),
                results = range_argument::of(work, call.arguments[2]);
     const std::optional<search_method> method = fixed_modes(work, call, 4);
-    if (!keys || !results || !method || !is_vector(*results) || results->height() != keys->height() ||
-        results->width() != keys->width())
-        return std::nullopt;
-    if (!results->moves_like(*keys) &&
-        (extent::of(keys->rows()).growth != 0 || extent::of(results->rows()).growth != 0))
-        return std::nullopt;
+    if (!keys || !results || !method || !line_up(*keys, *results)) return std::nullopt;
     search_plan search(work, call);
     const std::optional<lazy> position = search.find(*keys, *method);
     if (!position) return std::nullopt;

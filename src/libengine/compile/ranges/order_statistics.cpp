@@ -235,8 +235,7 @@ lazy statistic_from(const Sorted& numbers, executor& work, const function& calle
                     index < others.size() ? work.value_of(others[index]) : work.constant(callee.defaults[index + 1])}
             .coerced(kind);
     };
-    return compute(statistic, numbers, other(0, parameter::number),
-                   other(1, statistic.last_parameter()));
+    return compute(statistic, numbers, other(0, parameter::number), other(1, statistic.last_parameter()));
 }
 
 }  // namespace

@@ -39,7 +39,10 @@ range_argument::range_argument(executor& work, const moving_area& place) : work_
 
 std::optional<range_argument> range_argument::of(executor& work, const argument& given) {
     std::optional<range_argument> found;
-    if (const std::optional<moving_area> place = work.range_of(given)) {
+    if (given.cells) {
+        found.emplace(work, moving_area{area().part(0, 0, given.cells->rows, given.cells->columns), true, true});
+        found->computed_ = &*given.cells;
+    } else if (const std::optional<moving_area> place = work.range_of(given)) {
         found.emplace(work, *place);
     } else if (given.element && !given.is_fixed() && !work.steps()[*given.element].by_row) {
         // What lane functions make of moving ranges is computed once, for all the cells that the rows reach.
@@ -63,7 +66,8 @@ bool range_argument::moves_like(const range_argument& other) const {
 }
 
 bool range_argument::is_same_as(const range_argument& other) const {
-    return moves_like(other) && place_.first == other.place_.first && array_.as_matrix() == other.array_.as_matrix();
+    return moves_like(other) && place_.first == other.place_.first && array_.as_matrix() == other.array_.as_matrix() &&
+           computed_ == other.computed_;
 }
 
 range_argument range_argument::part(std::size_t row, std::size_t column, std::size_t height, std::size_t width) const {
@@ -75,6 +79,7 @@ range_argument range_argument::part(std::size_t row, std::size_t column, std::si
 std::size_t range_argument::rows_reached() const { return height() + (place_.bottom_moves ? work_->rows() - 1 : 0); }
 
 std::size_t range_argument::used_rows() const {
+    if (computed_ != nullptr) throw not_available();
     if (is_array()) return std::min(rows_reached(), array_.as_matrix()->rows - place_.first.first_row);
     // Cells that are still to be computed have been reserved, so they count.
     return std::max<std::size_t>(grid(work_->here().workbook, reached()).used_rows(), 1);
@@ -119,12 +124,15 @@ slice range_argument::cells(std::size_t rows) const {
 }
 
 std::vector<lazy> range_argument::unrolled() const {
+    const matrix fixed = is_fixed() ? reached_cells().to_matrix() : matrix(0, 0);
     std::vector<lazy> terms;
-    if (is_fixed()) {
-        const matrix values = reached_cells().to_matrix();
-        for (const cell each : values.cells) terms.push_back(constant(*work_, each));
-    } else {
-        while (terms.size() < place_.first.size()) terms.push_back({work_, work_->moving_cell(place_.first[terms.size()])});
+    for (std::size_t index = 0; index < place_.first.size(); ++index) {
+        const address first = place_.first[index];
+        terms.push_back(
+            {work_, is_fixed() ? work_->constant(fixed.cells[index])
+                    : computed_ == nullptr
+                        ? work_->moving_cell(first)
+                        : work_->evaluate(computed_->cells[first.row * computed_->columns + first.column])});
     }
     return terms;
 }

@@ -1,8 +1,9 @@
-// An argument that is a range or a fixed array, as one list of cells and a window that moves over it.
+// An argument that is a range or an array, as one list of cells and a window that moves over it.
 #pragma once
 
 #include "compile/executor.hpp"
 #include "compile/ranges/operations.hpp"
+#include "compile/strategies.hpp"
 #include "engine/dispatcher.hpp"
 
 namespace filldown::plans {
@@ -25,6 +26,8 @@ public:
     const moving_area& place() const { return place_; }
     bool is_array() const { return array_.as_matrix() != nullptr; }
     bool is_fixed() const { return place_.is_fixed(); }
+    /// Whether it slides, and has so few cells that it is best `unrolled`. One that each row computes can only be that.
+    bool is_short() const { return !is_array() && place_.slides() && place_.first.size() <= most_unrolled_elements; }
     bool moves_like(const range_argument& other) const;
     bool is_same_as(const range_argument& other) const;
 
@@ -42,7 +45,7 @@ public:
     /// All that the run reads.
     area reached() const { return place_.first.part(0, 0, rows_reached(), width()); }
     /// Whether a recurrence has yet to compute some of them.
-    bool awaits_scan() const { return !is_array() && work_->awaits_scan(reached()); }
+    bool awaits_scan() const { return !is_array() && computed_ == nullptr && work_->awaits_scan(reached()); }
     executor& work() const { return *work_; }
     /// Throws `not_available` unless they are computed.
     grid reached_cells() const;
@@ -76,6 +79,7 @@ private:
     executor* work_;
     moving_area place_;  ///< For an array, a place in it.
     operand array_;
+    const term_array* computed_ = nullptr;  ///< The plan's steps for each cell; `place_` is then a place among them.
 };
 
 }  // namespace filldown::plans

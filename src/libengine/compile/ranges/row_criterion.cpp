@@ -22,7 +22,8 @@ lazy criterion_key(lazy value) { return key_by(ops::as_criterion, value); }
 
 lazy cell_key(lazy value) { return key_by(ops::as_criteria_see, value); }
 
-std::optional<row_criterion> row_criterion::of_joined(executor& work, const argument& given, irregular_rows& irregular) {
+std::optional<row_criterion> row_criterion::of_joined(executor& work, const argument& given,
+                                                      irregular_rows& irregular) {
     const std::optional<joined_criterion> joined = joined_criterion::of(work, given);
     if (!joined) return std::nullopt;
     const relation kind = joined->kind;

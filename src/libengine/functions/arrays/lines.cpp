@@ -1,18 +1,18 @@
 // Moves the lines of arrays.
 #include "functions/arrays/lines.hpp"
 
-#include "filldown/limits.hpp"
-
 #include <numeric>
+
+#include "filldown/limits.hpp"
+#include "value/cell_scans.hpp"
 
 namespace filldown {
 
 cell first_error(const grid& cells) {
     cell error;
     cells.scan([&](std::span<const cell> stretch, std::size_t /*first*/) {
-        const auto found = std::ranges::find_if(stretch, [](cell each) { return each.is_error(); });
-        if (found != stretch.end()) error = *found;
-        return found == stretch.end();
+        error = first_error(stretch);
+        return !error.is_error();
     });
     return error;
 }

@@ -20,6 +20,9 @@ struct scaled_number {
     double divided_by(double count) const { return std::ldexp(high / count, exponent); }
 };
 
+/// Enough for a thread to total by itself.
+inline constexpr std::size_t cells_per_exact_piece = 1 << 16;
+
 /// Holds up to 2^31 terms.
 class exact_total {
 public:

@@ -6,7 +6,9 @@ FILLDOWN_LANES_BEGIN
 namespace {
 
 // The steps of a sorting network. They take words, since they get only numbers and so need no tests.
-word number_or_greatest(word value) { return select(is_number(value), value, bits_of(real(std::numeric_limits<double>::max()))); }
+word number_or_greatest(word value) {
+    return select(is_number(value), value, bits_of(real(std::numeric_limits<double>::max())));
+}
 word lesser_number(word left, word right) { return bits_of(min(real_from_bits(left), real_from_bits(right))); }
 word greater_number(word left, word right) { return bits_of(max(real_from_bits(left), real_from_bits(right))); }
 

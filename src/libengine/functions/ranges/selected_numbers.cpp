@@ -25,7 +25,7 @@ selected_numbers::selected_numbers(const grid& cells) : cells_(cells) {
     std::minstd_rand random;  // NOLINT(cert-msc32-c,cert-msc51-cpp): the sample changes only the time that is taken.
     std::size_t next = 0;
     cells.scan([&](std::span<const cell> stretch, std::size_t /*first*/) {
-        if (types_of(stretch).has(value_type::error)) error = *std::ranges::find_if(stretch, &cell::is_error);
+        error = first_error(stretch);
         size_ += count_less(stretch);
         for (; next < stretch.size(); next += 1 + random() % longest_step) {
             if (stretch[next].is_number()) sample_.push_back(stretch[next].number());

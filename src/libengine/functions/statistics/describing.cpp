@@ -15,13 +15,6 @@ namespace {
 
 using number_span = std::span<const double>;
 
-template <auto Measure>
-auto of_numbers(context& here, rest arguments) -> decltype(Measure({})) {
-    const number_list list = collect_numbers(here, arguments);
-    if (list.error.is_error()) return list.error;
-    return Measure(list.numbers);
-}
-
 /// Only its type matters.
 template <class Measure>
 [[maybe_unused]] Measure measure_of(cell (* /*statistic*/)(const Measure&)) {
@@ -34,13 +27,20 @@ cell measured(context& here, rest arguments) {
     return error.is_error() ? error : Statistic(measure);
 }
 
-cell mean_deviation(number_span numbers) {
-    const bool is_constant = std::ranges::adjacent_find(numbers, std::not_equal_to()) == numbers.end();
-    if (is_constant) return numbers.empty() ? error_code::num : cell(0);
-    const double mean = mean_of(numbers);
-    double total = 0;
-    for (const double number : numbers) total += std::abs(number - mean);
-    return total / static_cast<double>(numbers.size());
+template <class Number>
+cell mean_deviation(context& here, rest arguments) {
+    const auto [numbers, error] = collect_numbers(here, arguments);
+    if (error.is_error() || numbers.empty()) return error.is_error() ? error : error_code::num;
+    const auto count = static_cast<double>(numbers.size());
+    Number sum = 0, total = 0, least = numbers[0], most = least;
+    for (const Number number : numbers) {
+        sum += number;
+        least = numeric::min(least, number);
+        most = numeric::max(most, number);
+    }
+    for (const Number number : numbers) total += numeric::abs(number - sum / count);
+    // The mean of equal numbers may have been rounded.
+    return numeric::as_cell(numeric::pick(least == most, 0, total / count));
 }
 
 template <class Number>
@@ -72,20 +72,22 @@ cell geometric_mean(const long_product& product) {
     return std::ldexp(root, static_cast<int>(exponent / count));
 }
 
+template <class Number>
 struct reciprocals {
-    double total = 0, count = 0;
-    bool are_positive = true;
+    Number total = 0, least = 1;
+    double count = 0;
 
-    void add(double number) {
+    void add(Number number) {
         total += 1 / number;
+        least = numeric::min(least, number);
         ++count;
-        are_positive = are_positive && number > 0;
     }
 };
 
-cell harmonic_mean(const reciprocals& all) {
+template <class Number>
+cell harmonic_mean(const reciprocals<Number>& all) {
     if (all.count == 0) return error_code::na;
-    return all.are_positive ? cell(all.count / all.total) : error_code::num;
+    return all.least > 0 ? numeric::as_cell(all.count / all.total) : error_code::num;
 }
 
 template <class Number, bool IsSample>
@@ -110,7 +112,7 @@ cell kurtosis(const in_blocks<higher_moments<Number>, 1, Number>& sums) {
 
 /// The most frequent numbers, in the order in which they first appear; none if nothing repeats.
 std::vector<cell> modes_of(number_span numbers) {
-    absl::flat_hash_map<double, std::size_t> counts;
+    absl::flat_hash_map<double, std::size_t> counts(std::min<std::size_t>(2 * numbers.size(), 1024));
     std::size_t most = 2;
     for (const double number : numbers) most = std::max(most, ++counts[number]);
     std::vector<cell> modes;
@@ -260,21 +262,28 @@ constexpr function row(std::string_view name, std::string_view help) {
 
 template <auto Plain, auto Traced>
 constexpr function traced_row(std::string_view name, std::string_view help) {
-    function made = row<measured<Plain>>(name, help).with(trait::continues_as_range_expands);
-    made.traced = row<measured<Traced>>(name, help).host;
+    function made = row<Plain>(name, help);
+    made.traced = row<Traced>(name, help).host;
     return made;
 }
 
+template <auto Plain, auto Traced>
+constexpr function measure_row(std::string_view name, std::string_view help) {
+    return traced_row<measured<Plain>, measured<Traced>>(name, help).with(trait::continues_as_range_expands);
+}
+
 constexpr function describing_rows[] = {
-    row<of_numbers<mean_deviation>>("AVEDEV", "The mean distance of numbers from their mean."),
-    traced_row<squared_deviations<double>, squared_deviations<traced_number>>(
+    traced_row<mean_deviation<double>, mean_deviation<traced_number>>("AVEDEV",
+                                                                      "The mean distance of numbers from their mean."),
+    measure_row<squared_deviations<double>, squared_deviations<traced_number>>(
         "DEVSQ", "The total of the squared distances of numbers from their mean."),
     row<measured<geometric_mean>>("GEOMEAN", "The geometric mean.").with(trait::continues_as_range_expands),
-    row<measured<harmonic_mean>>("HARMEAN", "The harmonic mean.").with(trait::continues_as_range_expands),
-    traced_row<skewness<double, true>, skewness<traced_number, true>>("SKEW", "The skewness, estimated from a sample."),
-    traced_row<skewness<double, false>, skewness<traced_number, false>>("SKEW.P",
-                                                                        "The skewness of a whole population."),
-    traced_row<kurtosis<double>, kurtosis<traced_number>>("KURT", "The excess kurtosis, estimated from a sample."),
+    measure_row<harmonic_mean<double>, harmonic_mean<traced_number>>("HARMEAN", "The harmonic mean."),
+    measure_row<skewness<double, true>, skewness<traced_number, true>>("SKEW",
+                                                                       "The skewness, estimated from a sample."),
+    measure_row<skewness<double, false>, skewness<traced_number, false>>("SKEW.P",
+                                                                         "The skewness of a whole population."),
+    measure_row<kurtosis<double>, kurtosis<traced_number>>("KURT", "The excess kurtosis, estimated from a sample."),
     host<first_mode>("MODE.SNGL", list, "The most frequent number.")
         .with(trait::follows_moving_range)
         .typed(typing::same_unit)

@@ -1,5 +1,6 @@
 // Statistics of paired numbers: correlation, the line of best fit, and sums of squares.
 #include <cmath>
+#include <mutex>
 
 #include "filldown/range_operations.hpp"
 #include "functions/distributions/older_name.hpp"
@@ -8,6 +9,7 @@
 #include "functions/ranges/moving_measure.hpp"
 #include "functions/statistics/moments.hpp"
 #include "functions/statistics/samples.hpp"
+#include "support/parallel.hpp"
 
 namespace filldown {
 namespace {
@@ -55,7 +57,9 @@ struct exact_pairs final : moving_measure {
     exact_total ys, xs, y_squares, x_squares, products;
     std::size_t count = 0;
 
-    void add(double y, double x, int sign = 1) {
+    void change(int sign, std::uint64_t /*position*/, cell first, cell second) override {
+        if (!first.is_number() || !second.is_number()) return;
+        const double y = first.number(), x = second.number();
         ys.add(sign * y);
         xs.add(sign * x);
         y_squares.add_product(sign * y, y);
@@ -63,8 +67,28 @@ struct exact_pairs final : moving_measure {
         products.add_product(sign * y, x);
         count += sign;
     }
-    void change(int sign, std::uint64_t /*position*/, cell y, cell x) override {
-        if (y.is_number() && x.is_number()) add(y.number(), x.number(), sign);
+    void add(const exact_pairs& more) {
+        using self = exact_pairs;
+        for (const auto total : {&self::ys, &self::xs, &self::y_squares, &self::x_squares, &self::products})
+            (this->*total).add(more.*total);
+        count += more.count;
+    }
+    void add(std::span<const cell> firsts, const cell* seconds) {
+        // A range of several columns comes a cell at a time.
+        if (firsts.size() == 1) return change(1, 0, firsts[0], seconds[0]);
+        std::array<cell, 2048> paired_ys, paired_xs;
+        for (std::size_t next = 0; next < firsts.size();) {
+            std::size_t pairs = 0;
+            for (; next < firsts.size() && pairs < paired_ys.size(); ++next) {
+                paired_ys[pairs] = firsts[next];
+                paired_xs[pairs] = seconds[next];
+                pairs += firsts[next].is_number() && seconds[next].is_number() ? 1 : 0;
+            }
+            count += ys.add_with_squares({paired_ys.data(), pairs}, y_squares);
+            xs.add_with_squares({paired_xs.data(), pairs}, x_squares);
+            for (std::size_t index = 0; index < pairs; ++index)
+                products.add_product(paired_ys[index].number(), paired_xs[index].number());
+        }
     }
 
     /// Nothing if they are too few.
@@ -94,7 +118,16 @@ std::optional<measured_pairs<double>> measure_exactly(const context& here, const
     if (const auto moved = followed<exact_pairs>(here, std::array{ys, xs}, 0, read)) return *moved;
     exact_pairs all;
     error_pair errors;
-    visit_pairs(ys, xs, errors, [&](double y, double x) { all.add(y, x); });
+    std::mutex mutex;
+    scan_pairs(ys, xs, errors, [&](std::span<const cell> firsts, const cell* seconds) {
+        if (firsts.size() <= cells_per_exact_piece) return all.add(firsts, seconds);
+        parallel_for(firsts.size(), cells_per_exact_piece, [&](std::size_t first, std::size_t last) {
+            exact_pairs part;
+            part.add(firsts.subspan(first, last - first), seconds + first);
+            const std::scoped_lock lock(mutex);
+            all.add(part);
+        });
+    });
     return all.measured(errors.first());
 }
 
