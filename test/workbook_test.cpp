@@ -277,6 +277,17 @@ TEST_CASE("volatile formulas change with each recalculation, unless the seed is 
     CHECK((book.get("B1") == first) == seed.has_value());
 }
 
+TEST_CASE("a text that grows down a column shares its bytes with the one above") {
+    workbook book = new_workbook();
+    book.set("A1", "x");
+    book.set_formula("A2:A8000", "=A1&\"ab\"");
+    book.set_formula("B1:B3", "=A4000&ROW()");
+    CHECK(shown(book, "A3") == "xabab");
+    CHECK(shown(book, "A8000").size() == 15'999);
+    CHECK(shown(book, "B2") == shown(book, "A4001") + "2");
+    CHECK(book.held().cells.texts.bytes_held() < 1'000'000);
+}
+
 TEST_CASE("texts that formulas no longer hold are dropped") {
     workbook book = new_workbook();
     book.set("C1", "kept");

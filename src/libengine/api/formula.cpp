@@ -26,6 +26,8 @@ namespace filldown {
 namespace {
 
 constexpr std::size_t rows_per_piece = 1 << 14;
+/// Making a new book would be much of such a call's time.
+constexpr std::size_t most_rows_in_short_call = 4096;
 
 /// Those of a table's columns that are read, with their places.
 using used_columns = std::vector<std::pair<std::size_t, column>>;
@@ -184,8 +186,9 @@ struct formula::state {
         if (is_stack_low()) return on_roomy_stack([&] { return evaluate(input, around, last); });
         std::vector<named_table> joined;
         const std::span<const named_table> tables = tables_with(around, joined);
-        const bool has_lookups = list.from_sample ? !list.from_sample->has_live_cells() : !tables.empty();
-        const bool keeps_book = has_lookups && around.tables.empty() && input.rows > 0;
+        const bool is_worth_keeping = list.from_sample ? !list.from_sample->has_live_cells()
+                                                       : !tables.empty() || input.rows <= most_rows_in_short_call;
+        const bool keeps_book = is_worth_keeping && around.tables.empty() && input.rows > 0;
         std::unique_ptr<kept_tables::loaded_book> loaded = keeps_book ? own.take(input.names) : nullptr;
         const std::span<const named_table> missing = loaded ? tables.first(0) : tables;
         const bool is_new = !loaded;

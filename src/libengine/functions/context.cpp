@@ -38,6 +38,12 @@ bool context::admits_once_counted(std::string_view text) const {
     return true;
 }
 
+cell context::extend_text(std::string_view head, std::string_view tail) {
+    if (head.size() + tail.size() > longest_text) return make_text(std::string(head).append(tail));
+    if (current.nesting > 0) allowance::charge_text(head.size() + tail.size());
+    return writer_.join(head, tail);
+}
+
 cell context::coerce_to_number(cell given) const { return coerce(*this, given, parameter::number); }
 
 cell context::to_boolean(cell given) const {

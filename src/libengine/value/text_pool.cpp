@@ -203,6 +203,18 @@ cell text_pool::writer::add(std::string_view text) {
     return refer_to({bytes, text.size()});
 }
 
+cell text_pool::writer::join(std::string_view head, std::string_view tail) {
+    const std::size_t size = head.size() + tail.size();
+    if (head.empty() || head.data() + head.size() != space_ || tail.size() > space_left_) {
+        if (size > space_left_) replenish(size);
+        char* const bytes = take_space(head.size());
+        copy_bytes(head, bytes);
+        head = {bytes, head.size()};
+    }
+    copy_bytes(tail, take_space(tail.size()));
+    return refer_to({head.data(), size});
+}
+
 void text_pool::writer::replenish(std::size_t needed) {
     space_taken_ = std::min(2 * space_taken_ + needed, most_space_taken);
     space_ = pool_.reserve_space(std::max(space_taken_, needed));

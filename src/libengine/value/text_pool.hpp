@@ -34,6 +34,8 @@ public:
         ~writer();
 
         cell add(std::string_view text);
+        /// If `head` is the last that it wrote, the two share its bytes, so that a running join takes linear memory.
+        cell join(std::string_view head, std::string_view tail);
         /// Room that lasts as long as the pool, for texts to be written in and referred to.
         char* take_space(std::size_t size) {
             if (size > space_left_) replenish(size);

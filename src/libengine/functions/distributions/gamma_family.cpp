@@ -4,6 +4,7 @@
 #include <boost/math/special_functions/gamma.hpp>
 
 #include "functions/distributions/incomplete_steps.hpp"
+#include "functions/distributions/large_shapes.hpp"
 #include "functions/distributions/older_name.hpp"
 #include "functions/traced_number.hpp"
 
@@ -12,38 +13,53 @@ namespace {
 
 namespace math = boost::math;
 
+double extreme_density(double shape, double x) {
+    return shape >= least_large_shape ? large_gamma(shape, x).density() : math::gamma_p_derivative(shape, x, quietly());
+}
+
+template <bool IsAbove>
+double extreme_area(double shape, double x) {
+    if (shape >= least_large_shape) return large_gamma(shape, x).area(IsAbove);
+    return IsAbove ? math::gamma_q(shape, x, quietly()) : math::gamma_p(shape, x, quietly());
+}
+
+template <bool IsAbove>
+double extreme_point(double shape, double area) {
+    const double x = IsAbove ? math::gamma_q_inv(shape, area, quietly()) : math::gamma_p_inv(shape, area, quietly());
+    return shape >= least_large_shape ? polished(large_gamma(shape, x), x, area, IsAbove) : x;
+}
+
 /// The lane function, where that applies.
 template <class Number>
-Number lanes_or_boost(const lane_handle<2>& moderate, double (*extreme)(double, double, const quietly&), Number shape,
-                      Number x) {
+Number lanes_or_host(const lane_handle<2>& moderate, double (*extreme)(double, double), Number shape, Number x) {
     const Number found = numeric::lane_call(moderate, shape, x);
     if (numeric::is_finite(found)) return found;
-    return unless_it_fails([&] { return extreme(numeric::known(shape), numeric::known(x), quietly()); });
+    return unless_it_fails([&] { return extreme(numeric::known(shape), numeric::known(x)); });
 }
 
 template <class Number>
 Number density_at(Number shape, Number x) {
-    return lanes_or_boost(ops::gamma_density, math::gamma_p_derivative, shape, x);
+    return lanes_or_host(ops::gamma_density, extreme_density, shape, x);
 }
 
 template <class Number>
 Number area_above(Number shape, Number x) {
-    return lanes_or_boost(ops::gamma_area_above, math::gamma_q, shape, x);
+    return lanes_or_host(ops::gamma_area_above, extreme_area<true>, shape, x);
 }
 
 /// It is found from the tail that is smaller.
 template <class Number>
 Number point_with_area(Number shape, Number area, bool is_above) {
     if (area > 0.5) return point_with_area(shape, 1 - area, !is_above);
-    return is_above ? lanes_or_boost(ops::gamma_point_above, math::gamma_q_inv, shape, area)
-                    : lanes_or_boost(ops::gamma_point_below, math::gamma_p_inv, shape, area);
+    return is_above ? lanes_or_host(ops::gamma_point_above, extreme_point<true>, shape, area)
+                    : lanes_or_host(ops::gamma_point_below, extreme_point<false>, shape, area);
 }
 
 template <class Number>
 Number gamma_at(Number x, Number shape, Number scale, bool cumulative) {
     const Number scaled = x / scale;
     if (x < 0 || !is_shape(shape) || scale <= 0 || !numeric::is_finite(scaled)) return outside_domain;
-    return cumulative ? lanes_or_boost(ops::gamma_area_below, math::gamma_p, shape, scaled)
+    return cumulative ? lanes_or_host(ops::gamma_area_below, extreme_area<false>, shape, scaled)
                       : density_at(shape, scaled) / scale;
 }
 

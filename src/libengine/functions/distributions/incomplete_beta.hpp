@@ -24,13 +24,16 @@ split<Number> with_odds(Number odds) {
     return {numeric::pick(numeric::is_finite(odds), odds / (1 + odds), Number(1)), 1 / (1 + odds)};
 }
 
-/// By Boost, for any positive shapes.
+/// On the host, for any positive shapes.
 struct extreme_beta {
     double alpha, beta;
 
     double density(split_unit point) const;
     double area(tail side, split_unit point) const;
     split_unit quantile(tail side, double area) const;
+
+private:
+    bool is_large_at(split_unit point) const;
 };
 
 /// The beta distribution, for positive shapes.

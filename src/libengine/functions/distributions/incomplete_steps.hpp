@@ -1,5 +1,5 @@
 // The incomplete beta and gamma functions of moderate shapes, as lane functions of the bits of doubles. Each gives
-// something that is not finite where it does not apply, and Boost's is then called instead.
+// something that is not finite where it does not apply, and a host function is then called instead.
 #pragma once
 
 #include "functions/handles.hpp"

@@ -12,12 +12,17 @@ namespace {
 
 cell concatenate(context& here, rest parts) {
     std::string& out = scratch_text();
+    std::string_view head;
     for (const operand& part : parts) {
         const cell value = part.as_cell() != nullptr ? *part.as_cell() : here.read_single(part);
         if (value.is_error()) return value;
-        append_value(out, here, value);
+        if (&part == parts.data() && value.is_text()) {
+            head = here.text(value);
+        } else {
+            append_value(out, here, value);
+        }
     }
-    return here.make_text(out);
+    return here.extend_text(head, out);
 }
 
 /// Joins the cells of ranges, row by row, with each delimiter in turn.
