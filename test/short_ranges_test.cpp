@@ -51,7 +51,7 @@ TEST_CASE("lookups among a few cells, and among what a row computes of them") {
 
 TEST_CASE("other functions of what a row computes") {
     check_plans({3, 300}, "texts joined", {"TEXTJOIN(\",\",TRUE,IF(A2:I2>3,$A$2:$I$2,\"\"))", "CONCAT(C2:D3*2)"});
-    check_plans({3, 300}, "one fused pass", {"SUMPRODUCT((MOD(COLUMN(C2:D2),2)=0)*C2:D2)"});
+    check_plans({3, 300}, "one fused pass", {"SUMPRODUCT((MOD(COLUMN(C2:D2),2)=0)*C2:D2)", "C2/COLUMNS($A2:D3)"});
     check_plans({3, 300}, "", {"SUBTOTAL(9,A2:I2)", "SUBTOTAL(101,C2:D4)", "AGGREGATE(9,6,A2:I2)"});
 }
 

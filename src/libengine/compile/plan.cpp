@@ -206,7 +206,7 @@ private:
         return false;
     }
 
-    /// ROW, COLUMN and ROWS of a reference whose place is known.
+    /// ROW, COLUMN, ROWS and COLUMNS of a reference whose place is known.
     std::optional<term> count_lines(const function& callee, std::span<const lowered> arguments) {
         const moving_area own{here_.caller, true, true};
         const moving_area* place = arguments.empty() ? &own : arguments[0].as<moving_area>();
@@ -219,6 +219,7 @@ private:
         if (callee.plan == algorithm::row_number && cells.rows() == 1 && place->top_moves == place->bottom_moves)
             return counting(cells.first_row + 1, int{place->top_moves});
         if (callee.plan == algorithm::column_number && cells.columns() == 1) return counting(cells.first_column + 1, 0);
+        if (callee.plan == algorithm::column_count) return counting(cells.columns(), 0);
         if (callee.plan == algorithm::row_count)
             return counting(cells.rows(), int{place->bottom_moves} - int{place->top_moves});
         return std::nullopt;

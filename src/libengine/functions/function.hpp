@@ -187,6 +187,7 @@ enum class algorithm : std::uint8_t {
     row_number,
     column_number,
     row_count,
+    column_count,
 };
 constexpr bool is_lookup(algorithm plan) { return plan >= algorithm::vertical_lookup && plan <= algorithm::x_match; }
 constexpr bool gives_position(algorithm plan) { return plan == algorithm::match || plan == algorithm::x_match; }

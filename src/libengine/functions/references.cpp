@@ -259,7 +259,8 @@ constexpr function reference_rows[] = {
         .planned_by(algorithm::row_count),
     host<count_of<false>>("COLUMNS", "array", "How many columns a range or an array has.")
         .typed(typing::number)
-        .taking(0, parameter::place),
+        .taking(0, parameter::place)
+        .planned_by(algorithm::column_count),
     host<count_areas>("AREAS", "reference", "How many areas a reference has.")
         .typed(typing::number)
         .saved_with({.reference = 0})

@@ -31,11 +31,16 @@ std::vector<std::uint32_t> effects_of(std::span<const instruction> program) {
     const auto checks_finite = [&](const instruction& given) {
         return given.operation == opcode::guard && program[given.a].operation == opcode::finite;
     };
+    // A flush is finite just if its operand is.
+    const auto value_checked_by = [&](const instruction& guard) {
+        const std::uint32_t value = program[guard.a].a;
+        return program[value].operation == opcode::flush ? program[value].a : value;
+    };
     std::uint32_t stretch = 0;
     for (std::size_t index = program.size(); index-- > 0;) {
         const instruction& next = program[index];
         if (is_control(next.operation)) ++stretch;
-        if (checks_finite(next)) checked[program[next.a].a].by_own_guard = stretch;
+        if (checks_finite(next)) checked[value_checked_by(next)].by_own_guard = stretch;
         if (checked[index].by_own_guard != stretch && checked[index].by_later_result != stretch) continue;
         const int count = operands_finite_with(next);
         if (count > 0) checked[next.a].by_later_result = stretch;
@@ -46,7 +51,7 @@ std::vector<std::uint32_t> effects_of(std::span<const instruction> program) {
     for (std::uint32_t index = 0; index < program.size(); ++index) {
         const instruction& next = program[index];
         if (is_control(next.operation)) --stretch;
-        const bool is_implied = checks_finite(next) && checked[program[next.a].a].by_later_result == stretch;
+        const bool is_implied = checks_finite(next) && checked[value_checked_by(next)].by_later_result == stretch;
         if (writes_memory(next.operation) && !is_implied) effects.push_back(index);
     }
     return effects;
