@@ -23,6 +23,14 @@ constexpr std::size_t fewest_primitives_guarded = 4000;
 /// Few functions take longer, and arithmetic takes a tenth of it.
 constexpr double rough_nanoseconds_per_step = 2;
 
+/// A driver's time grows with the square of a program's steps.
+constexpr std::size_t steps_compiled_in_a_second = 2500;
+
+double seconds_to_compile(const lane_program& program) {
+    const double share = static_cast<double>(program.steps.size()) / steps_compiled_in_a_second;
+    return fused_compile_seconds + share * share;
+}
+
 /// A program that only moves what the host has computed into its column.
 bool only_copies_on_host(const lane_program& program) {
     static const function& shown = ops::shown;
@@ -41,7 +49,7 @@ workload roughly(const lane_program& program, std::size_t rows) {
     return {.rows = rows,
             .cpu_nanoseconds_per_row = static_cast<double>(program.steps.size()) * rough_nanoseconds_per_step,
             .shape = shape,
-            .compile_seconds = fused_compile_seconds};
+            .compile_seconds = seconds_to_compile(program)};
 }
 
 /// A program's arrays as an engine sees them, and the flags that it raises.
@@ -66,29 +74,6 @@ struct bound_arrays {
     absl::InlinedVector<array_binding, 8> arrays;
     absl::InlinedVector<std::uint32_t, 8> flags;
 };
-
-void execute_on_cpu(const lane_program& program, std::size_t rows, const dispatcher& engines) {
-    if (!allows_native_code(rows)) return run_blocks(program, rows, engines);
-    const shape_key shape = shape_of(program);
-    const tier_costs costs = tier_costs::of_blocks(program.steps.size());
-    compiled_form form = compiled_form::find(shape);
-    const auto compile = [&] {
-        form.code = std::make_shared<const lowered_program>(record(program, form.state.expected()));
-    };
-    if (!form.code) {
-        if (form.state.pays(costs, rows)) {
-            form.state.sample(program, 0, rows);
-            compile();
-        }
-        form.keep(shape);
-        if (!form.code) return run_blocks(program, rows, engines);
-    }
-    row_set failed(rows);
-    if (!run_kernel(engines.cpu(), program, *form.code, rows, failed.words())) return;
-    run_blocks(program, rows, engines, &failed);
-    if (form.state.learn(program, failed, rows, costs)) compile();
-    form.keep(shape);
-}
 
 /// A driver compiles a long formula many times faster without its rare paths. The columns may be on the device, so none
 /// is sampled: the first row that fails sends the whole job, and all later ones, to the kernel without guards.
@@ -138,6 +123,29 @@ engine_choice choose_engine(const lane_program& program, std::uint64_t usual_wor
     return engines.choose(described);
 }
 
+void execute_on_cpu(const lane_program& program, std::size_t rows, const dispatcher& engines) {
+    if (!allows_native_code(rows)) return run_blocks(program, rows, engines);
+    const shape_key shape = shape_of(program);
+    const tier_costs costs = tier_costs::of_blocks(program.steps.size());
+    compiled_form form = compiled_form::find(shape);
+    const auto compile = [&] {
+        form.code = std::make_shared<const lowered_program>(record(program, form.state.expected()));
+    };
+    if (!form.code) {
+        if (form.state.pays(costs, rows)) {
+            form.state.sample(program, 0, rows);
+            compile();
+        }
+        form.keep(shape);
+        if (!form.code) return run_blocks(program, rows, engines);
+    }
+    row_set failed(rows);
+    if (!run_kernel(engines.cpu(), program, *form.code, rows, failed.words())) return;
+    run_blocks(program, rows, engines, &failed);
+    if (form.state.learn(program, failed, rows, costs)) compile();
+    form.keep(shape);
+}
+
 engine_choice execute(const lane_program& program, std::size_t rows, dispatcher& engines, std::size_t rows_to_come) {
     std::shared_ptr<const lowered_program> lowered;
     std::optional<engine_choice> chosen = engines.considers_device(rows) && !only_copies_on_host(program)
@@ -148,7 +156,7 @@ engine_choice execute(const lane_program& program, std::size_t rows, dispatcher&
         chosen = choose_engine(program, lowered->usual_work,
                                {.rows = rows + rows_to_come,
                                 .shape = lowered->shape_hash[0],
-                                .compile_seconds = fused_compile_seconds,
+                                .compile_seconds = seconds_to_compile(program),
                                 .rows_to_come = rows_to_come},
                                engines);
     }

@@ -15,6 +15,7 @@ inline constexpr double fused_compile_seconds = 0.06;
 /// Adds the types of what it stores to their buffers, and returns the engine that it used. That is chosen for the
 /// `rows_to_come` in later calls too.
 engine_choice execute(const lane_program& program, std::size_t rows, dispatcher& engines, std::size_t rows_to_come = 0);
+void execute_on_cpu(const lane_program& program, std::size_t rows, const dispatcher& engines);
 
 /// For `explain`: how the CPU would run a program that it has not met before, as "native code" or "blocks". A
 /// recurrence is "interpreted" in place of blocks.

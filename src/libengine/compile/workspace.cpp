@@ -36,7 +36,12 @@ private:
 }  // namespace
 
 engine_choice workspace::compute(std::span<const term_output> outputs) {
-    engine_choice used = execute(extract(outputs), rows_, engines_);
+    // A driver can take minutes over more, and cannot be interrupted.
+    constexpr std::size_t most_steps_on_device = 4096;
+    const lane_program program = extract(outputs);
+    const bool is_too_long = program.steps.size() > most_steps_on_device;
+    if (is_too_long) execute_on_cpu(program, rows_, engines_);
+    engine_choice used = is_too_long ? engines_.cpu() : execute(program, rows_, engines_);
     for (const auto& [value, target] : outputs) {
         if (target.storage->type() == element_type::cell) remember(value, target);
     }
