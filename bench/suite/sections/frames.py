@@ -87,6 +87,25 @@ FORMULAS: dict[str, tuple[str, Query]] = {
     ),
     "weekly total": ("SUM(H2:H8)", PRICE.reverse().rolling_sum(7, min_samples=1).reverse()),
     "monthly high": ("MAX(H2:H31)", PRICE.reverse().rolling_max(30, min_samples=1).reverse()),
+    "moving median": ("MEDIAN(H2:H22)", PRICE.reverse().rolling_median(21, min_samples=1).reverse()),
+    "moving covariance": (
+        "IFERROR(COVARIANCE.S(G2:G61,H2:H61),0)",
+        pl.rolling_cov(col("units").reverse(), PRICE.reverse(), window_size=60, min_samples=2).reverse().fill_null(0),
+    ),
+    "correlation": ("[@price]*CORREL([units],[price])", PRICE * pl.corr("units", PRICE)),
+    "row median": ("MEDIAN(F2:I2)", pl.concat_list("store", "units", PRICE, REBATE).list.median()),
+    "row count": (
+        'COUNTIF(F2:I2,">50")',
+        pl.sum_horizontal(col("store", "units", "price", "rebate") > 50),
+    ),
+    "last in the row": ('LOOKUP(2,1/(F2:I2<>""),F2:I2)', pl.coalesce(REBATE, PRICE)),
+    "present value": (
+        "NPV([@rebate],F2:H2)",
+        pl.sum_horizontal(
+            col(name) / (1 + REBATE.fill_null(0)) ** period
+            for period, name in enumerate(["store", "units", "price"], 1)
+        ),
+    ),
     "moving rebate": ("SUM(I2:I51)", REBATE.fill_null(0).reverse().rolling_sum(50, min_samples=1).reverse()),
 }
 

@@ -32,7 +32,7 @@ struct serial_clock::time_zone {
 };
 
 serial_clock::serial_clock(std::int64_t ticks_in_day, std::string_view zone, date_system dates)
-    : ticks_in_day_(ticks_in_day), dates_(dates) {
+    : ticks_in_day_(ticks_in_day), days_in_tick_(1 / static_cast<double>(ticks_in_day)), dates_(dates) {
     if (zone.empty() || zone == "UTC") return;
     zone_ = std::make_unique<time_zone>();
     const std::string name(zone);
@@ -48,18 +48,9 @@ serial_clock::serial_clock(std::int64_t ticks_in_day, std::string_view zone, dat
 
 serial_clock::~serial_clock() = default;
 
-cell serial_clock::serial(std::int64_t ticks) const {
-    std::int64_t days = ticks / ticks_in_day_, rest = ticks % ticks_in_day_;
-    if (std::abs(days) > last_date(date_system::from_1900)) return error_code::num;
-    if (zone_) {
-        const std::int64_t ticks_in_second = ticks_in_day_ / seconds_in_day;
-        rest += zone_->seconds_ahead(ticks / ticks_in_second) * ticks_in_second;
-    }
-    for (; rest < 0; rest += ticks_in_day_) --days;
-    for (; rest >= ticks_in_day_; rest -= ticks_in_day_) ++days;
-
-    const cell day = serial_of_day(days);
-    return day.is_error() ? day : day.number() + static_cast<double>(rest) / static_cast<double>(ticks_in_day_);
+std::int64_t serial_clock::ticks_ahead(std::int64_t ticks) const {
+    const std::int64_t ticks_in_second = ticks_in_day_ / seconds_in_day;
+    return zone_->seconds_ahead(ticks / ticks_in_second) * ticks_in_second;
 }
 
 std::int64_t microseconds_from_1970(double serial, date_system dates) {

@@ -1,6 +1,7 @@
 // Arrow's dates and timestamps as Excel's serials.
 #pragma once
 
+#include <cmath>
 #include <memory>
 #include <string_view>
 
@@ -20,7 +21,18 @@ public:
     ~serial_clock();
 
     /// What a clock in the zone shows, some ticks after the start of 1970. Outside Excel's calendar it is #NUM!.
-    cell serial(std::int64_t ticks) const;
+    cell serial(std::int64_t ticks) const {
+        // A division of integers would take longer than all the rest. The loops put this estimate right.
+        const double estimate = static_cast<double>(ticks) * days_in_tick_;
+        if (std::abs(estimate) > last_date(date_system::from_1900)) return error_code::num;
+        auto days = static_cast<std::int64_t>(estimate);
+        std::int64_t rest = ticks - days * ticks_in_day_ + (zone_ ? ticks_ahead(ticks) : 0);
+        for (; rest < 0; rest += ticks_in_day_) --days;
+        for (; rest >= ticks_in_day_; rest -= ticks_in_day_) ++days;
+
+        const cell day = serial_of_day(days);
+        return day.is_error() ? day : day.number() + static_cast<double>(rest) / static_cast<double>(ticks_in_day_);
+    }
     cell serial_of_day(std::int64_t days_from_1970) const {
         std::int64_t days = days_from_1970 + serial_of_1970;
         days -= (days < serial_of_march_1900 ? 1 : 0) + epoch_of(dates_);
@@ -29,7 +41,10 @@ public:
 
 private:
     struct time_zone;
+    std::int64_t ticks_ahead(std::int64_t ticks) const;
+
     std::int64_t ticks_in_day_;
+    double days_in_tick_;
     date_system dates_;
     std::unique_ptr<time_zone> zone_;
 };

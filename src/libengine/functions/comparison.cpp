@@ -23,23 +23,35 @@ mask is_clear(real left, real right) {
     return (abs(left - right) > abs(left) * 2e-14) | (left == right) | (right == 0);
 }
 
-real order(word given_left, word given_right) {
+/// For values that are not both numbers. No rounding can change a number's order to the 0 of a blank.
+real order_of_others(word given_left, word given_right) {
     const word left = unblanked(given_left, given_right), right = unblanked(given_right, given_left);
+    return select(is_number(left) & is_number(right), sign_of_difference(real_from_bits(left), real_from_bits(right)),
+                  sign_of_difference(left, right));
+}
+
+/// `of_order` gets two numbers that are in the order of the two values. Blanks and texts are too common to count as
+/// rare: a column that has some would lose the guard against near ties.
+template <class Test>
+auto test_order(word left, word right, Test of_order) {
     const real x = real_from_bits(left), y = real_from_bits(right);
     const mask numbers = is_number(left) & is_number(right);
-    return select_rarely(
-        numbers & !is_clear(x, y), [&] { return sign_of_difference(round_to_15_digits(x), round_to_15_digits(y)); },
-        select(numbers, sign_of_difference(x, y), sign_of_difference(left, right)));
+    const auto of_numbers = select_rarely(
+        numbers & !is_clear(x, y), [&] { return of_order(round_to_15_digits(x), round_to_15_digits(y)); },
+        of_order(x, y));
+    return select_lazily(
+        !numbers, [&] { return of_order(order_of_others(left, right), real(0)); }, of_numbers);
+}
+
+real order(word left, word right) {
+    return test_order(left, right, [](real x, real y) { return sign_of_difference(x, y); });
 }
 
 using test = mask (*)(real, real);
 
 template <test Test, class Operand>
 mask compare(Operand left, Operand right) {
-    const real x = real_from_bits(left), y = real_from_bits(right);
-    const mask is_plain = is_number(left) & is_number(right) & is_clear(x, y);
-    return select_rarely(
-        !is_plain, [&] { return Test(order(left, right), 0); }, Test(x, y));
+    return test_order(left, right, [](real x, real y) { return Test(x, y); });
 }
 
 template <test Test, class Operand>
