@@ -55,6 +55,19 @@ TEST_CASE("other functions of what a row computes") {
     check_plans({3, 300}, "", {"SUBTOTAL(9,A2:I2)", "SUBTOTAL(101,C2:D4)", "AGGREGATE(9,6,A2:I2)"});
 }
 
+TEST_CASE("a condition that fails gives one error in place of the range that it would pick") {
+    sample data(100);
+    for (const std::string picked : {"IF(1/D2>0.3,B2:C2,G2:H2)", "IF(A2,C2:D2*2,G2:H2)", "CHOOSE(D2,B2:C2,G2:H2)"}) {
+        for (const char* around : {"COUNTA({})", "SUM(--ISERROR({}))", "XLOOKUP(1,{},C2:D2,5)", "INDEX({},3)"}) {
+            const std::string formula = fmt::format(fmt::runtime(around), picked);
+            INFO(formula);
+            const run column = data.formulas(formula);
+            check_same(data.as_column(column, cpu_engine()), data.as_lone_cells(column), data);
+        }
+    }
+    check_plans({100}, "one fused pass", {"COUNTA(IF(D2>3,A2:B2,F2:G2))"});
+}
+
 TEST_CASE("the bodies of functions are traced for the rows that are alike") {
     check_plans({6200}, "traced",
                 {"CORREL(C2:C71,D2:D71)", "SLOPE(C2:D4,$C$2:$D$4)", "FORECAST(B2,C2:C7,L2:L7)", "NPV(H2,C2:D2,A2,1)",

@@ -70,6 +70,7 @@ TEST_CASE("places and sizes that vary stay in lanes") {
     check_stays_in_lanes(GENERATE(
         "=SUM(OFFSET(C1,0,0,MIN(A1,5)))", "=OFFSET(C1,MIN(A2,20),0)+OFFSET(C9,-A1,0)", "=INDEX(C1:C40,A2)",
         "=SUM(C1:INDEX(C1:C40,A1+1))", "=SUM(CHOOSE(A1,C1:C2,K1:K3,C5:C30))", "=INDIRECT(\"C\"&A1)",
+        "=COUNTA(IF(1/A1>0.6,C1:C3*2,K1:K3*2))", "=MATCH(2,CHOOSE(A1,C1:C3*2,K1:K3*2),0)",
         "=INDEX(IF(A2>7,C1:C9,K1:K3),2)", "=SUM(OFFSET(IF(A1>1,C1,K1),1,0,2))", "=SUM(SEQUENCE(MIN(A1,9),1,A2))",
         "=SUM(INDEX(K1:K3,A1-1))", "=INDEX(C1:C3*2,A1)", "=SUM(TAKE(C1:C9,A1))", "=IF(A1=77,E1,A1)",
         "=LET(r,OFFSET(C1,A1,0,2),SUM(r)/MAX(r))", "=SUBTOTAL(A1,C1:C9)"));

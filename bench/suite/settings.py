@@ -20,7 +20,10 @@ class Settings:
     report: Report
 
     def program(self, name: str) -> Path:
-        return self.build / name
+        """libtool keeps a program apart from its wrapper only if it links to the library."""
+        return next(
+            (path for path in (self.build / name, self.build.parent / name) if path.exists()), self.build / name
+        )
 
     def chosen(self, names: Iterable[str]) -> list[str]:
         return [name for name in names if not self.only or name in self.only]

@@ -26,8 +26,8 @@ namespace filldown {
 namespace {
 
 constexpr std::size_t rows_per_piece = 1 << 14;
-/// Making a new book would be much of such a call's time.
-constexpr std::size_t most_rows_in_short_call = 4096;
+/// For a table this short, making a new book would be much of a call's time.
+constexpr std::size_t most_rows_in_short_call = 512;
 
 /// Those of a table's columns that are read, with their places.
 using used_columns = std::vector<std::pair<std::size_t, column>>;
@@ -231,8 +231,9 @@ struct formula::state {
         const auto fill = [&](std::size_t sheet, std::size_t index, const column& given, column_use use) {
             using enum column_importer::text_use;
             if (given.size() == 0) return;
-            // To copy a short column's texts costs less than to index the tables again.
-            const auto texts = given.size() <= own.most_rows() ? kept : use == column_use::read ? read : compared;
+            // A book that borrows texts is not kept, and to copy a short column's costs less than to make it again.
+            const bool is_short = given.size() <= std::max(own.most_rows(), most_rows_in_short_call);
+            const auto texts = is_short ? kept : use == column_use::read ? read : compared;
             cells.sheets[sheet].columns[index].adopt(cells.tables[sheet].data().first_row,
                                                      importer.import(given, texts));
         };

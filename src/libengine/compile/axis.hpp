@@ -126,6 +126,10 @@ public:
     /// A term that stands for each element of a range or an array, if the axis has such terms.
     virtual std::optional<term> elements_of(const lowered& array) = 0;
 
+    /// `value`, for code that is right only in the lanes in which `outcome` is no error; the axis sees to the others.
+    /// It gives the error itself if it assumes that there is one.
+    virtual term unless_failed(term value, term outcome) = 0;
+
     /// The value of a call, if it is the same in every lane.
     virtual std::optional<lowered> fold(const expression& call, std::span<const lowered> arguments, demand wanted) = 0;
     /// A call that does not come down to lane functions.

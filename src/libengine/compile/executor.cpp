@@ -56,7 +56,7 @@ private:
         } catch (const not_available&) {
             // A part may be an array in some row, and the whole formula one value all the same.
             if (!has_given_up() && interpreted_in_vain_ != &current_root())
-                value = interpret(current_root(), next.mode);
+                value = interpret(current_root(), next.mode, {});
             ++fallbacks_;
         }
         if (!value || has_given_up()) return false;
@@ -81,6 +81,9 @@ private:
                 return call(ops::uniform, random_stream(settings.seed, step.place, *step.source, step.immediate),
                             call(ops::add, row_index(), step.place.row), settings.scenario);
             }
+            case action::checked:
+                if (holds_anywhere(is_error(plans::lazy{this, evaluate(step.operands[1])}))) throw not_available();
+                return evaluate(step.operands[0]);
             case action::operation: return perform(steps().operations[step.immediate]);
             default: return std::nullopt;
         }
@@ -109,7 +112,7 @@ private:
         return value && !has_given_up() ? *value : throw not_available();
     }
 
-    std::optional<term> interpret(const expression& part, range_mode mode, const row_filter& needed = {}) {
+    std::optional<term> interpret(const expression& part, range_mode mode, const row_filter& needed) override {
         store_results();
         const bool is_whole_formula = &part == &current_root();
         const std::optional<slice> results = evaluate_down_column(
@@ -127,7 +130,9 @@ private:
             if (cells == runs_[*index].cells && *index < results_.size()) return results_[*index];
         }
         own.blocked = own.blocked || !is_ready(cells);
-        return own.blocked ? throw not_available() : load(views_.view(cells));
+        if (own.blocked) throw not_available();
+        // A wide range may reach far past the data, and each of its columns would take memory.
+        return grid(own.workbook, cells).used_rows() == 0 ? constant({}) : load(views_.view(cells));
     }
 
     std::optional<std::size_t> scanned_run_in(const area& cells) const {

@@ -74,6 +74,8 @@ public:
     virtual term gather_in_scan(const area& cells, term position) = 0;
     /// In each row of the scan, what `next` makes of its value in the row above; for the first row, of `initial`.
     virtual term carry(cell initial, function_ref<term(term)> next) = 0;
+    /// Row by row. Nothing if some row gives more than one value, once that is taken in `mode`.
+    virtual std::optional<term> interpret(const expression& part, range_mode mode, const row_filter& needed) = 0;
     /// Stores the runs before this one, so that the interpreter can read them from any thread.
     virtual void store_results() = 0;
     /// The run's own cells, if the call is its whole formula. A strategy may write its results there, none of them

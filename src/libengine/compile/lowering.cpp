@@ -202,7 +202,12 @@ std::optional<lowered> lowering::select_whole(const expression& call, std::span<
     const auto yes = unrolled(arguments[1], unrolling::elementwise),
                no = unrolled(arguments[2], unrolling::elementwise);
     if (!yes || !no || yes->rows != no->rows || yes->columns != no->columns) return std::nullopt;
-    term_array chosen = apply_to_cells(call, std::array{term_array{1, 1, {values[0]}}, *yes, *no});
+    // A condition that fails gives one error, and no array of them.
+    const term zero = terms_.constant(0);
+    const term condition =
+        axis_.unless_failed(values[0], terms_.apply(*call.callee, std::array{values[0], zero, zero}));
+    if (const std::optional<cell> error = terms_.constant_value(condition)) return of(call, *error);
+    term_array chosen = apply_to_cells(call, std::array{term_array{1, 1, {condition}}, *yes, *no});
     chosen.is_reference = yes->is_reference || no->is_reference;
     return lowered{&call, std::move(chosen)};
 }

@@ -178,6 +178,10 @@ public:
         return terms_.add({.does = action::elements, .immediate = index, .by_element = true});
     }
 
+    term unless_failed(term value, term outcome) override {
+        return terms_.add({.does = action::checked, .operands = {value, outcome}});
+    }
+
     std::optional<lowered> fold(const expression& call, std::span<const lowered> arguments, demand wanted) override {
         if (call.callee->is_lane() || call.facts.varies_by_row) return std::nullopt;
         return add_operation(call, arguments, wanted);

@@ -27,6 +27,8 @@ struct plan_step {
         random,       ///< The draw `immediate` of the call `source`, in that run.
         elements,     ///< Each element of the plan's `arrays[immediate]`.
         coercion,     ///< Of its operand, to the `parameter` kind `immediate`.
+        checked,      ///< Its first operand, unless the second is an error in some row, which leaves all to the
+                      ///< interpreter.
         lane_call,    ///< The draw of a random function is its last operand.
         operation,    ///< The plan's `operations[immediate]`. Its operands are the terms that it may ask for.
     };

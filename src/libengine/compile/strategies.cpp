@@ -328,8 +328,7 @@ private:
             !std::ranges::all_of(given_.subspan(std::min(first_option, given_.size())), &argument::is_fixed))
             return std::nullopt;
         const bool is_linear = method->search <= search_mode::last;
-        const bool is_short = given_[1].cells || (given_[1].range && moves == movement::sliding &&
-                                                  most_cells(given_[1]) <= most_unrolled_elements);
+        const bool is_short = given_[1].cells || (given_[1].range && is_short_window(*given_[1].range));
         if (is_short && (is_linear ? method->is_exact() : method->search == search_mode::ascending_by_type))
             return strategy{"a comparison with each cell in the fused pass", false, run};
         if (given_[1].cells) return std::nullopt;

@@ -11,6 +11,10 @@ namespace filldown {
 inline constexpr std::size_t most_unrolled_elements = 32, most_unrolled_rows = 12, most_unrolled_cells = 256,
                              most_sorted_cells = 64;
 
+inline bool is_short_window(const moving_area& range) {
+    return range.slides() && range.first.size() <= most_unrolled_elements;
+}
+
 strategy choose_strategy(const plan& planned, const operation& call, std::size_t rows, const text_pool& texts);
 
 /// Whether a call can be given only some elements of an array that depends on the row.

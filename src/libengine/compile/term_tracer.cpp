@@ -9,8 +9,6 @@ namespace {
 /// A stand-in is a number near 1E+308 with a term's index in its low half. A constant that looks like one gets one.
 constexpr std::uint64_t stand_in_bits = 0x7FE5'A5A5'0000'0000;
 
-constexpr std::size_t most_steps_in_body = 1 << 19;
-
 /// As bits, infinity and the NaNs that arithmetic makes lie among the numbers and the blanks.
 constexpr type_set any_double = type_set(value_type::number) | value_type::blank;
 
@@ -52,7 +50,7 @@ operand term_tracer::run_body(context& here, const function& callee, std::span<c
 }
 
 void term_tracer::count_step() {
-    if (++steps_ > most_steps_in_body) throw untraceable();
+    if (++steps_ > most_steps_) throw untraceable();
 }
 
 cell term_tracer::record(const function& callee, std::span<const cell> arguments) {

@@ -16,7 +16,7 @@ std::optional<cell> unless_number(term_builder& terms, term value, function_ref<
 /// Follows one path through a body.
 class term_tracer : public tracer {
 protected:
-    explicit term_tracer(term_graph& terms) : terms_(terms) {}
+    term_tracer(term_graph& terms, std::size_t most_steps) : terms_(terms), most_steps_(most_steps) {}
     ~term_tracer() = default;
 
     /// What a term is in the example, and so on this path.
@@ -31,7 +31,7 @@ protected:
     term term_of(cell value);
 
     operand run_body(context& here, const function& callee, std::span<const operand> arguments);
-    /// Throws `untraceable` once a call on the host would be faster.
+    /// Throws `untraceable` past the most steps.
     void count_step();
 
     term_graph& terms_;
@@ -40,6 +40,8 @@ protected:
 private:
     cell record(const function& callee, std::span<const cell> arguments) final;
     cell decide(cell value) final { return assume(term_of(value)); }
+
+    std::size_t most_steps_;
 };
 
 }  // namespace filldown

@@ -8,7 +8,6 @@
 #include "compile/host_column.hpp"
 #include "compile/ranges/range_argument.hpp"
 #include "compile/term_tracer.hpp"
-#include "functions/interpreter.hpp"
 #include "store/book.hpp"
 
 namespace filldown {
@@ -22,6 +21,9 @@ using example_set = std::bitset<example_count>;
 /// In steps of a lane program: what the interpreter takes for one of a body's steps, and for the call around them.
 constexpr std::size_t cost_of_interpreted_step = 8, cost_of_interpreted_call = 3000;
 
+/// Of one path, and about of all together. Each keeps its values in all the examples.
+constexpr std::size_t most_steps = 1 << 15;
+
 /// One way through the body.
 struct row_path {
     lazy is_taken, result;
@@ -31,7 +33,8 @@ struct row_path {
 
 class row_tracer final : term_tracer {
 public:
-    row_tracer(executor& work, const operation& call) : term_tracer(work), work_(work), callee_(call.callee()) {
+    row_tracer(executor& work, const operation& call)
+        : term_tracer(work, most_steps), work_(work), callee_(call.callee()) {
         for (const argument& given : call.arguments) arguments_.push_back(read(given, arguments_.size()));
         needed_ = examples_where(sampled(work.is_needed(call)));
     }
@@ -166,7 +169,7 @@ lazy merge_common_paths(executor& work, const operation& call) {
     example_set tried = ~body.needed();
     std::size_t traces_left = work.rows() / rows_to_a_trace;
     for (std::size_t example = 0; example < example_count && traces_left > 0; ++example) {
-        if (tried[example]) continue;
+        if (tried[example] || work.size() - first_term > most_steps) continue;
         --traces_left;
         const std::size_t terms_before = work.size();
         // An example says nothing of how common its own path is.
@@ -183,14 +186,6 @@ lazy merge_common_paths(executor& work, const operation& call) {
     return merged;
 }
 
-std::optional<term> compute_on_host(executor& work, const operation& call, const row_filter& needed) {
-    if (!call.has_moving_list()) return call_for_rows(work, call, needed);
-    work.store_results();
-    const std::optional<slice> results = evaluate_down_column(
-        work.here(), work.rows(), call.read_mode, [&](context& row) { return evaluate(row, *call.source); }, needed);
-    return results ? std::optional(work.load(*results)) : std::nullopt;
-}
-
 }  // namespace
 
 std::optional<term> trace_rows(executor& work, const operation& call) {
@@ -202,8 +197,9 @@ std::optional<term> trace_rows(executor& work, const operation& call) {
     if (!work.constant_value(traced)) traced = plans::load(work, traced.stored());
     if (!traced.may_be(value_type::blank)) return traced;
     const lazy is_left = same(traced, cell());
+    const row_filter left = work.rows_where(is_left & same(lazy{&work, work.is_needed(call)}, true), call);
     const std::optional<term> others =
-        compute_on_host(work, call, work.rows_where(is_left & same(lazy{&work, work.is_needed(call)}, true), call));
+        call.has_moving_list() ? work.interpret(*call.source, call.read_mode, left) : call_for_rows(work, call, left);
     return others ? std::optional<term>(pick(is_left, lazy{&work, *others}, traced)) : std::nullopt;
 }
 

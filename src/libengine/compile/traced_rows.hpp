@@ -8,7 +8,7 @@
 
 namespace filldown {
 
-/// Tracing a path takes about as long as interpreting a quarter of so many rows.
+/// A run may try one path for each so many rows, which keeps tracing to a small share of what interpreting would take.
 inline constexpr std::size_t rows_to_a_trace = 1024;
 
 /// Each argument is one value, is fixed, or is a range that slides.

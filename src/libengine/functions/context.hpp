@@ -85,7 +85,7 @@ public:
     }
     /// #VALUE! if it is longer than `longest_text`.
     cell make_text(std::string_view text) { return admits(text) ? writer_.add(text) : error_code::value; }
-    /// The same for what `text` gave, followed by more.
+    /// The same for two parts, of which the first is a text of the pool.
     cell extend_text(std::string_view head, std::string_view tail);
     /// The same for a text as long as `model`, which `write` puts straight in its place.
     template <class Write>

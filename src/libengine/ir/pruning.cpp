@@ -1,5 +1,7 @@
 #include "ir/pruning.hpp"
 
+#include <utility>
+
 #include "ir/primitive_rules.hpp"
 
 namespace filldown {
@@ -26,6 +28,7 @@ std::vector<std::uint32_t> effects_of(std::span<const instruction> program) {
     /// Each names a stretch of straight code that fails the row unless the value is finite.
     struct checks {
         std::uint32_t by_own_guard = no_value, by_later_result = no_value;
+        bool is_repeated = false;  ///< Of a guard: whether a later one checks the same.
     };
     std::vector<checks> checked(program.size());
     const auto checks_finite = [&](const instruction& given) {
@@ -40,7 +43,9 @@ std::vector<std::uint32_t> effects_of(std::span<const instruction> program) {
     for (std::size_t index = program.size(); index-- > 0;) {
         const instruction& next = program[index];
         if (is_control(next.operation)) ++stretch;
-        if (checks_finite(next)) checked[value_checked_by(next)].by_own_guard = stretch;
+        if (checks_finite(next))
+            checked[index].is_repeated =
+                std::exchange(checked[value_checked_by(next)].by_own_guard, stretch) == stretch;
         if (checked[index].by_own_guard != stretch && checked[index].by_later_result != stretch) continue;
         const int count = operands_finite_with(next);
         if (count > 0) checked[next.a].by_later_result = stretch;
@@ -51,7 +56,8 @@ std::vector<std::uint32_t> effects_of(std::span<const instruction> program) {
     for (std::uint32_t index = 0; index < program.size(); ++index) {
         const instruction& next = program[index];
         if (is_control(next.operation)) --stretch;
-        const bool is_implied = checks_finite(next) && checked[value_checked_by(next)].by_later_result == stretch;
+        const bool is_implied = checks_finite(next) && (checked[index].is_repeated ||
+                                                        checked[value_checked_by(next)].by_later_result == stretch);
         if (writes_memory(next.operation) && !is_implied) effects.push_back(index);
     }
     return effects;

@@ -43,7 +43,7 @@ public:
     read_orderings(const book& source, const slice& cells, const slice& criteria)
         : keys(cells), bounds_(criteria.count) {
         const std::span<const cell> given = criteria.cells();
-        parallel_for(given.size(), 4096, [&](std::size_t row, std::size_t last) {
+        parallel_for(given.size(), host_grain, [&](std::size_t row, std::size_t last) {
             for (; row < last; ++row) {
                 const criterion test(source, given[row]);
                 const bool is_ordered =

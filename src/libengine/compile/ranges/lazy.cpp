@@ -37,7 +37,7 @@ slice computed_on_host(std::size_t count, type_set types, function_ref<cell(std:
     slice results = slice::allocate(element_type::cell, count, buffer::residence::mirrored);
     results.storage->add_types(types);
     const std::span<cell> cells = results.edit();
-    parallel_for(count, 4096, [&](std::size_t index, std::size_t last) {
+    parallel_for(count, host_grain, [&](std::size_t index, std::size_t last) {
         for (; index < last; ++index) cells[index] = element(index);
     });
     return results;

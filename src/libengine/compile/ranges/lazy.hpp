@@ -77,6 +77,9 @@ lazy unless_error(lazy first, lane_argument otherwise);
 /// Computes `transform` of each element.
 slice transformed(workspace& work, const slice& values, function_ref<lazy(lazy)> transform,
                   element_type type = element_type::cell);
+
+/// Enough for a thread to take, where each needs a few nanoseconds.
+inline constexpr std::size_t host_grain = 4096;
 /// Computes `element` of each index on the host's threads.
 slice computed_on_host(std::size_t count, type_set types, function_ref<cell(std::size_t)> element);
 

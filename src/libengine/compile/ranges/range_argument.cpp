@@ -110,7 +110,7 @@ void range_argument::add_column(const area& cells, std::vector<slice>& pieces) c
 }
 
 slice range_argument::cells_by_column(std::size_t rows) const {
-    if (rows * width() > largest_array && width() > 1) throw not_available();
+    if (computed_ != nullptr || (rows * width() > largest_array && width() > 1)) throw not_available();
     std::vector<slice> pieces;
     for (std::size_t index = 0; index < width(); ++index) add_column(place_.first.part(0, index, rows, 1), pieces);
     return concatenated(*work_, pieces);

@@ -26,8 +26,8 @@ public:
     const moving_area& place() const { return place_; }
     bool is_array() const { return array_.as_matrix() != nullptr; }
     bool is_fixed() const { return place_.is_fixed(); }
-    /// Whether it slides, and has so few cells that it is best `unrolled`. One that each row computes can only be that.
-    bool is_short() const { return !is_array() && place_.slides() && place_.first.size() <= most_unrolled_elements; }
+    /// Whether it is best `unrolled`. An array that each row computes always is, and cannot be read in any other way.
+    bool is_short() const { return computed_ != nullptr || (!is_array() && is_short_window(place_)); }
     bool moves_like(const range_argument& other) const;
     bool is_same_as(const range_argument& other) const;
 

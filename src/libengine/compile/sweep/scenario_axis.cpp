@@ -130,6 +130,11 @@ std::optional<cell> scenario_axis::assumed_condition(const expression& call, ter
     return whole_.examples.is_steady(truth) ? std::optional(paths_.assume(truth)) : std::nullopt;
 }
 
+term scenario_axis::unless_failed(term value, term outcome) {
+    const cell error = paths_.assume(terms_.call(ops::error_or_zero, outcome));
+    return error.is_error() ? terms_.constant(error) : value;
+}
+
 term scenario_axis::run_literal(std::uint32_t index) {
     return terms_.constant(here_.run_literals[index].cells()[here_.run_row]);
 }

@@ -90,6 +90,7 @@ private:
     area used_part(const area& cells) const override { return cells_.used_part(cells); }
     running_tallies* tallies() override { return cells_.tallies(); }
     std::optional<term> elements_of(const lowered& /*array*/) override { return std::nullopt; }
+    term unless_failed(term value, term outcome) override;
     std::optional<lowered> fold(const expression& call, std::span<const lowered> arguments, demand wanted) override;
     lowered call(const expression& call, std::vector<lowered> arguments, demand wanted) override;
     lowered interpret(const expression& part, demand wanted) override;

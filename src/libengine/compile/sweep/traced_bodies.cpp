@@ -10,14 +10,18 @@ namespace filldown {
 namespace {
 
 /// Beyond these, a call on the host is faster than its steps.
-constexpr std::size_t most_cells_traced = 1 << 13, most_keys_bisected = 1 << 10;
+constexpr std::size_t most_cells_traced = 1 << 13, most_steps_in_body = 1 << 19, most_keys_bisected = 1 << 10;
 
 }  // namespace
 
 class body_tracer final : term_tracer {
 public:
     body_tracer(scenario_axis& along, const expression& call)
-        : term_tracer(along.terms_), axis_(along), paths_(along.paths_), call_(call), callee_(*call.callee) {}
+        : term_tracer(along.terms_, most_steps_in_body),
+          axis_(along),
+          paths_(along.paths_),
+          call_(call),
+          callee_(*call.callee) {}
 
     std::optional<lowered> trace(std::span<const lowered> arguments) {
         if (!is_lookup(callee_.plan) && !callee_.has(trait::rearranges) &&
