@@ -50,9 +50,14 @@ FILLDOWN_OUT_OF_LINE real gamma(real x) {
         const auto [logarithm, factor] = small_gamma_parts(size);
         return select(size < 1.5, exp(logarithm) / factor, exp(logarithm) * factor);
     };
-    const real of_size = select_lazily(size < stirling_threshold, small, exp(stirling_log_gamma(size)));
-    const auto reflected = [&] { return select(x > -0x1p-60, 1 / x, std::numbers::pi / (sin_pi(x) * size) / of_size); };
-    return select(floor(x) == x, factorial(x - 1), select_lazily(x < 0, reflected, require(x > 0, of_size)));
+    const auto of_fraction = [&] {
+        const real of_size = select_lazily(size < stirling_threshold, small, exp(stirling_log_gamma(size)));
+        const auto reflected = [&] {
+            return select(x > -0x1p-60, 1 / x, std::numbers::pi / (sin_pi(x) * size) / of_size);
+        };
+        return select_lazily(x < 0, reflected, require(x > 0, of_size));
+    };
+    return select_lazily(floor(x) != x, of_fraction, factorial(x - 1));
 }
 
 FILLDOWN_LANES_END

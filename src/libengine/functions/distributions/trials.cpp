@@ -53,9 +53,21 @@ double binomial_range(double trials, double probability, double from, std::optio
                                              : run.at_least(fewest) - run.at_least(most + 1);
 }
 
+/// Adds up the masses from no successes on. Nothing if there are many, or if rounding could change the answer.
+std::optional<double> successes_by_adding(const binomial_trials& run, double area) {
+    constexpr double most_trials = 500, margin = 1e-10;
+    double mass = run.trials <= most_trials ? std::pow(run.chance.above, run.trials) : 0, sum = mass, successes = 0;
+    if (!std::isnormal(mass)) return std::nullopt;
+    const double odds = run.chance.below / run.chance.above;
+    for (; sum < area * (1 - margin) && successes < run.trials; ++successes)
+        sum += mass *= odds * (run.trials - successes) / (successes + 1);
+    return sum > area * (1 + margin) ? std::optional(successes) : std::nullopt;
+}
+
 double binomial_inverse(double trials, double probability, double alpha) {
     if (!is_count(trials) || !is_uncertain(probability) || !is_uncertain(alpha)) return outside_domain;
     const binomial_trials run(trials, probability);
+    if (const std::optional<double> found = successes_by_adding(run, alpha)) return *found;
     // The allowance lets a sum that should equal alpha reach it.
     const double wanted = alpha * (1 - 0x1p-48);
     double low = 0, high = run.trials;

@@ -109,7 +109,12 @@ State accumulated_arguments(context& here, State state, std::uint64_t options, s
                             function_ref<cell(cell)> coerce) {
     if (!arguments.empty() && arguments[0].as_area() != nullptr) {
         const grid cells = here.read(arguments[0]);
-        if (!here.blocked) state = accumulated(here, state, options, cells);
+        // No state is kept for so few cells, and copying one would take longer than reading them.
+        if (!here.blocked && cells.size() < least_cached_cells) {
+            state.add(cells);
+        } else if (!here.blocked) {
+            state = accumulated(here, state, options, cells);
+        }
         arguments = arguments.subspan(1);
     }
     visit_cells(here, arguments, coerce, [&](std::span<const cell> stretch) { return state.take(stretch); });

@@ -59,7 +59,8 @@ template <class Number>
 }
 
 template <class Number>
-wide<Number> basic_moments<Number>::scatter_with(const basic_moments& other, wide<Number> products) const {
+[[gnu::flatten]] wide<Number> basic_moments<Number>::scatter_with(const basic_moments& other,
+                                                                  wide<Number> products) const {
     return count_ > 0 ? products - sum_ * other.sum_ / count_ : wide<Number>();
 }
 

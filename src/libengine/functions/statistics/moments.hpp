@@ -62,7 +62,7 @@ public:
     wide<Number> add_exactly(Number number);
 
     double count() const { return count_; }
-    wide<Number> wide_mean() const { return sum_ / count_ * (1 / scale_) + first_; }
+    [[gnu::flatten]] wide<Number> wide_mean() const { return sum_ / count_ * (1 / scale_) + first_; }
     /// 1, or a small power of two once the squares have come near to overflowing.
     double scale() const { return scale_; }
     Number mean() const { return wide_mean().rounded(); }
