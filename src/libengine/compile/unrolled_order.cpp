@@ -78,7 +78,8 @@ std::vector<term> sort_terms(term_builder& terms, std::span<const term> values) 
     std::vector<term> keys;
     for (const term value : values) keys.push_back(terms.call(ops::number_or_greatest, value));
     const auto is_constant = [&](term key) { return terms.constant_value(key).has_value(); };
-    const std::size_t varying = std::ranges::stable_partition(keys, is_constant).size();
+    const auto varying =
+        static_cast<std::size_t>(keys.end() - std::stable_partition(keys.begin(), keys.end(), is_constant));
     // Where few of them vary, each of those passes once through the others.
     const std::size_t in_network = keys.size() - (std::cmp_greater(varying, std::bit_width(keys.size())) ? 0 : varying);
     sort_by_network(terms, std::span(keys).first(in_network));
