@@ -186,9 +186,9 @@ private:
     void add_whole(const tested_range& tested, const slice& criteria) {
         const lazy given = load(work_, criteria);
         const book& source = work_.here().workbook;
-        if (may_be_special(given) && holds_anywhere(is_special_text(given)) && are_mostly_orderings(source, criteria))
-            return add_orderings(tested, criteria);
-        const row_criterion plain = row_criterion::of_whole(given, irregular_);
+        const bool has_special = may_be_special(given) && holds_anywhere(is_special_text(given));
+        if (has_special && are_mostly_orderings(source, criteria)) return add_orderings(tested, criteria);
+        const row_criterion plain = row_criterion::of_whole(given, has_special, irregular_);
         if (given.may_be(value_type::text) && !form_.kind.fold && rows_ < folded_->rows_reached())
             irregular_.include(same(given, empty_text));
         if (is_beside_its_range(tested) && have_keys_of_cells(source, criteria)) return require_equal(tested.range, {});
@@ -245,7 +245,10 @@ std::optional<term> unrolled_conditional(executor& work, const operation& call) 
         const argument& given = call.arguments[index + 1];
         const std::optional<criterion> fixed = fixed_criterion(work, given);
         std::optional<row_criterion> varying = fixed ? std::nullopt : row_criterion::of_joined(work, given, irregular);
-        if (!fixed && !varying) varying = row_criterion::of_whole(load(work, values_of(work, given)), irregular);
+        if (!fixed && !varying) {
+            const lazy whole = load(work, values_of(work, given));
+            varying = row_criterion::of_whole(whole, may_be_special(whole), irregular);
+        }
         for (auto value = values.begin();
              const lazy tested : range_argument::of(work, call.arguments[index])->unrolled()) {
             *value = pick(fixed ? meets(tested, *fixed) : varying->holds(tested), *value, cell());

@@ -124,16 +124,17 @@ slice range_argument::cells(std::size_t rows) const {
 }
 
 std::vector<lazy> range_argument::unrolled() const {
-    const matrix fixed = is_fixed() ? reached_cells().to_matrix() : matrix(0, 0);
     std::vector<lazy> terms;
-    for (std::size_t index = 0; index < place_.first.size(); ++index) {
-        const address first = place_.first[index];
-        terms.push_back(
-            {work_, is_fixed() ? work_->constant(fixed.cells[index])
-                    : computed_ == nullptr
-                        ? work_->moving_cell(first)
-                        : work_->evaluate(computed_->cells[first.row * computed_->columns + first.column])});
+    if (is_fixed()) {
+        const matrix values = reached_cells().to_matrix();
+        for (const cell each : values.cells) terms.push_back(constant(*work_, each));
+        return terms;
     }
+    const auto term_at = [&](address first) {
+        if (computed_ == nullptr) return work_->moving_cell(first);
+        return work_->evaluate(computed_->cells[first.row * computed_->columns + first.column]);
+    };
+    while (terms.size() < place_.first.size()) terms.push_back({work_, term_at(place_.first[terms.size()])});
     return terms;
 }
 

@@ -42,8 +42,8 @@ std::optional<row_criterion> row_criterion::of_joined(executor& work, const argu
     return row_criterion{kind, call(ops::last_shown_as, pick(is_regular, rounded, 0), side_of_bound(kind))};
 }
 
-row_criterion row_criterion::of_whole(lazy given, irregular_rows& irregular) {
-    if (may_be_special(given)) irregular.include(is_special_text(given));
+row_criterion row_criterion::of_whole(lazy given, bool may_have_special, irregular_rows& irregular) {
+    if (may_have_special) irregular.include(is_special_text(given));
     irregular.add_identity(lookup_key(given));
     return {relation::equal, criterion_key(given)};
 }

@@ -13,8 +13,8 @@ lazy cell_key(lazy value);
 struct row_criterion {
     /// Nothing unless it is a `joined_criterion`, and one that puts no texts in order.
     static std::optional<row_criterion> of_joined(executor& work, const argument& given, irregular_rows& irregular);
-    /// Takes it for an equality.
-    static row_criterion of_whole(lazy given, irregular_rows& irregular);
+    /// Takes it for an equality. Special texts are looked for only if it `may_have_special` ones.
+    static row_criterion of_whole(lazy given, bool may_have_special, irregular_rows& irregular);
 
     /// For an ordering.
     key_span span() const { return key_span::of(kind, key, first_key, cell()); }

@@ -38,7 +38,8 @@ cell mean_deviation(context& here, rest arguments) {
         least = numeric::min(least, number);
         most = numeric::max(most, number);
     }
-    for (const Number number : numbers) total += numeric::abs(number - sum / count);
+    const Number mean = sum / count;
+    for (const Number number : numbers) total += numeric::abs(number - mean);
     // The mean of equal numbers may have been rounded.
     return numeric::as_cell(numeric::pick(least == most, 0, total / count));
 }
